@@ -1,0 +1,136 @@
+package toolbelt
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+	"time"
+)
+
+// A Tool is one function that a model can call, in a form that fits any agent
+// SDK.
+type Tool struct {
+	// Name and Description are written for the model.
+	Name, Description string
+
+	// InputSchema and OutputSchema are JSON Schemas of type object. InputSchema
+	// keeps to the keywords that OpenAI, Anthropic and Gemini all accept.
+	InputSchema, OutputSchema json.RawMessage
+
+	// ReadOnly tools change nothing. Destructive tools can remove or replace
+	// something. OpenWorld tools can reach another machine. The three have the
+	// meaning of the Model Context Protocol's hints.
+	ReadOnly, Destructive, OpenWorld bool
+
+	// Call runs the tool on a JSON object of arguments, which may be empty. It
+	// is safe for concurrent use, and is a field so that a host can wrap it.
+	//
+	// There is no second, Go error, because agent frameworks hide one from the
+	// model or end the run on it. A failure is a Result like any other.
+	Call func(ctx context.Context, args json.RawMessage) Result
+}
+
+// A Result is a tool's answer.
+type Result struct {
+	// JSON is what the model should see: an object that fits the tool's
+	// OutputSchema, on failure too. It starts with "ok", then "error" (a [Code])
+	// on failure, then a one-line "message".
+	JSON json.RawMessage
+
+	// Err is non-nil exactly when "ok" is false. [errors.Is] matches it with the
+	// Code in "error".
+	Err error
+}
+
+// A Code names a kind of failure. It is both the target for [errors.Is] and the
+// value of "error" in a result. Codes are stable; messages are not.
+type Code string
+
+// Error returns the code as it stands in a result.
+func (c Code) Error() string { return string(c) }
+
+// The codes that all packages share. Each package adds its own.
+const (
+	ErrInvalidArguments Code = "invalid_arguments" // the call was refused before anything ran
+	ErrTooLarge         Code = "too_large"         // past a limit, which the message names
+	ErrTimeout          Code = "timeout"           // a time limit or the context's deadline passed
+	ErrCanceled         Code = "canceled"          // the context was canceled
+	ErrCommandFailed    Code = "command_failed"    // a process ran and exited non-zero
+	ErrCommandNotFound  Code = "command_not_found" // the program is not installed
+	ErrOutsideRoot      Code = "outside_root"      // a path leaves the configured directory
+	ErrNotFound         Code = "not_found"         // no such file, revision or container
+	ErrFailed           Code = "failed"            // anything else, such as a disk's or an Executor's own error
+)
+
+// A Command is a process that gitflow or dockerinspect asks its Executor to run.
+type Command struct {
+	// Argv is the program and its arguments. No shell reads it.
+	Argv []string
+
+	// Dir is the working directory. Empty means the host's.
+	Dir string
+
+	// Env holds KEY=value pairs to set over the inherited environment. It can
+	// hold secrets, so keep it out of logs.
+	Env []string
+
+	// Unset names the inherited variables to drop.
+	Unset []string
+
+	// Isolated means that nothing is inherited: Env is the whole environment.
+	Isolated bool
+
+	// Stdin is the process's whole input.
+	Stdin []byte
+
+	// ReadOnly means that the command changes nothing.
+	ReadOnly bool
+
+	// KeepEnd means that of a stream too long to keep, the end matters and the
+	// start can go.
+	KeepEnd bool
+
+	// Timeout limits the process's run. Zero means no limit. It stands here and
+	// not in the context so that time spent waiting for a person's approval does
+	// not count.
+	Timeout time.Duration
+}
+
+// String returns Argv as one line, quoted so that a POSIX shell reads the same
+// words back.
+func (c Command) String() string {
+	var b strings.Builder
+	for i, word := range c.Argv {
+		if i > 0 {
+			b.WriteByte(' ')
+		}
+		// A first word with "=" would be read as an assignment.
+		if word != "" && !strings.ContainsFunc(word, shellReads) && (i > 0 || !strings.Contains(word, "=")) {
+			b.WriteString(word)
+			continue
+		}
+		b.WriteByte('\'')
+		b.WriteString(strings.ReplaceAll(word, "'", `'\''`))
+		b.WriteByte('\'')
+	}
+	return b.String()
+}
+
+// shellReads reports whether r can mean more than itself to a shell.
+func shellReads(r rune) bool {
+	plain := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
+	return !plain && !strings.ContainsRune("_-./:=@%+,", r)
+}
+
+// Output is what a process left behind. A non-zero exit is data here; an
+// Executor returns an error only where the process did not run or finish.
+type Output struct {
+	// Stdout and Stderr are the two streams, or what was kept of them.
+	Stdout, Stderr []byte
+
+	// ExitCode is -1 where nothing ran, or a signal ended the process.
+	ExitCode int
+
+	// StdoutCut and StderrCut say that the stream was longer than what is kept.
+	StdoutCut, StderrCut bool
+}
