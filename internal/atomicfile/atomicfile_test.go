@@ -1,0 +1,142 @@
+//go:build unix
+
+package atomicfile_test
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"syscall"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/internal/atomicfile"
+)
+
+func tempDir(t *testing.T) atomicfile.Dir {
+	t.Helper()
+	root, err := os.OpenRoot(t.TempDir())
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, root.Close()) })
+	return atomicfile.Dir{Root: root}
+}
+
+// holdsOnly asserts that f is the directory's one file, and returns its details.
+func holdsOnly(t *testing.T, dir atomicfile.Dir, content string) os.FileInfo {
+	t.Helper()
+	entries, err := os.ReadDir(dir.Root.Name())
+	require.NoError(t, err)
+	require.Len(t, entries, 1)
+	data, err := dir.Root.ReadFile("f")
+	require.NoError(t, err)
+	assert.Equal(t, content, string(data))
+	info, err := entries[0].Info()
+	require.NoError(t, err)
+	return info
+}
+
+func TestReplaceKeepsTheModeAndClearsWhatACrashLeft(t *testing.T) {
+	dir := tempDir(t)
+	require.NoError(t, dir.Replace("f", []byte("one")))
+	assert.Equal(t, os.FileMode(0o600), holdsOnly(t, dir, "one").Mode())
+
+	require.NoError(t, dir.Root.Chmod("f", 0o664))
+	require.NoError(t, dir.Root.WriteFile("f"+atomicfile.TempSuffix, []byte("half"), 0o600))
+	require.NoError(t, dir.Replace("f", []byte("two")))
+	assert.Equal(t, os.FileMode(0o664), holdsOnly(t, dir, "two").Mode())
+}
+
+func TestReplaceAsRootKeepsTheOwner(t *testing.T) {
+	if os.Getuid() != 0 {
+		t.Skip("needs root")
+	}
+	dir := tempDir(t)
+	require.NoError(t, dir.Replace("f", nil))
+	require.NoError(t, dir.Root.Chown("f", 1234, 1234))
+	require.NoError(t, dir.Replace("f", []byte("new")))
+	assert.EqualValues(t, 1234, holdsOnly(t, dir, "new").Sys().(*syscall.Stat_t).Uid)
+}
+
+func TestAFailedStepLeavesOneWholeFile(t *testing.T) {
+	for failing, want := range map[atomicfile.Step]string{
+		atomicfile.StepCreate: "old", atomicfile.StepWrite: "old", atomicfile.StepSync: "old",
+		atomicfile.StepRename: "old", atomicfile.StepSyncDir: "new",
+	} {
+		dir := tempDir(t)
+		require.NoError(t, dir.Replace("f", []byte("old")))
+		dir.Before = func(step atomicfile.Step) error {
+			if step == failing {
+				return syscall.ENOSPC
+			}
+			return nil
+		}
+		err := dir.Replace("f", []byte("new"))
+		require.ErrorIs(t, err, syscall.ENOSPC)
+		assert.Equal(t, want == "new", errors.Is(err, atomicfile.ErrNotDurable))
+		holdsOnly(t, dir, want)
+	}
+}
+
+func TestRelinkLeavesTheOldTarget(t *testing.T) {
+	dir := tempDir(t)
+	for _, name := range []string{"a", "b"} {
+		require.NoError(t, dir.Replace(name, []byte(name)))
+		require.NoError(t, dir.Relink("link", name))
+	}
+	for name, want := range map[string]string{"a": "a", "link": "b"} {
+		data, err := dir.Root.ReadFile(name)
+		require.NoError(t, err)
+		assert.Equal(t, want, string(data))
+	}
+}
+
+func TestResolveFollowsLinksToWhatDoesNotExistYet(t *testing.T) {
+	dir, err := filepath.EvalSymlinks(t.TempDir())
+	require.NoError(t, err)
+	t.Chdir(dir)
+	require.NoError(t, os.MkdirAll("real/deep", 0o700))
+	for link, target := range map[string]string{
+		"dir": "real/deep", "real/deep/up": "../new", "abs": dir + "/x/y", "loop": "loop",
+	} {
+		require.NoError(t, os.Symlink(target, link))
+	}
+	for path, want := range map[string]string{
+		"new": "new", "dir/a/b": "real/deep/a/b", "dir/up": "real/new", "dir/../c": "real/c", "abs/z": dir + "/x/y/z",
+	} {
+		got, err := atomicfile.Resolve(path)
+		require.NoError(t, err)
+		assert.Equal(t, want, got)
+	}
+	_, err = atomicfile.Resolve("loop")
+	require.Error(t, err)
+}
+
+func TestASecondWriterWaitsUpToTheLimit(t *testing.T) {
+	dir := t.TempDir()
+	for path, lock := range map[string]func(context.Context, string) (func(), error){
+		dir: atomicfile.LockDir, filepath.Join(dir, "lock"): atomicfile.Lock,
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			unlock, err := lock(t.Context(), path)
+			require.NoError(t, err)
+			time.AfterFunc(atomicfile.LockTimeout-10*time.Millisecond, unlock)
+			second, err := lock(t.Context(), path)
+			require.NoError(t, err)
+			defer second()
+
+			_, err = lock(t.Context(), path)
+			require.ErrorIs(t, err, toolbelt.ErrTimeout)
+
+			ctx, cancel := context.WithCancel(t.Context())
+			time.AfterFunc(time.Second, cancel)
+			_, err = lock(ctx, path)
+			require.ErrorIs(t, err, toolbelt.ErrCanceled)
+		})
+	}
+}

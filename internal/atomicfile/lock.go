@@ -1,0 +1,42 @@
+package atomicfile
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/internal/fault"
+)
+
+// LockTimeout is how long a writer waits for another.
+const LockTimeout = 5 * time.Second
+
+// Lock takes an exclusive lock, against goroutines and processes alike, on the
+// file at path, which it creates. The file is never deleted: a writer that
+// waits on the old one would then run beside one that holds the new.
+func Lock(ctx context.Context, path string) (unlock func(), err error) {
+	return acquire(ctx, flock.New(path))
+}
+
+// LockDir is Lock for all the files of a directory, and leaves nothing in it.
+func LockDir(ctx context.Context, dir string) (unlock func(), err error) {
+	return acquire(ctx, dirLock(dir))
+}
+
+func acquire(ctx context.Context, lock *flock.Flock) (unlock func(), err error) {
+	limited, cancel := context.WithTimeout(ctx, LockTimeout)
+	defer cancel()
+	locked, err := lock.TryLockContext(limited, time.Millisecond)
+	switch {
+	case locked:
+		return func() { _ = lock.Unlock() }, nil // closing the file frees it whatever happens
+	case ctx.Err() != nil:
+		return nil, fault.Context(ctx)
+	case limited.Err() != nil:
+		return nil, fault.New(toolbelt.ErrTimeout, "another writer held the lock for over %v; try again", LockTimeout)
+	}
+	return nil, fmt.Errorf("taking the lock: %w", err)
+}
