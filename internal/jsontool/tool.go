@@ -1,0 +1,111 @@
+// Package jsontool makes a [toolbelt.Tool] of a typed Go function. It derives
+// the schemas, decodes the arguments, and writes the result within its budget.
+//
+// Arguments and payloads are structs. A field's json tag names it, its jsonschema
+// tag describes it, and omitzero makes an argument optional in the schema. Call
+// itself requires nothing: omission, null and the zero value all mean "unset",
+// and the handler decides whether that is an error.
+package jsontool
+
+import (
+	"context"
+	"encoding/json"
+	"reflect"
+	"slices"
+	"sync"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/internal/fault"
+)
+
+// A Spec is all of a tool but its handler. Out is the handler's payload.
+type Spec[Out any] struct {
+	Name, Description                string
+	ReadOnly, Destructive, OpenWorld bool
+
+	// Enums lists the argument types that have a fixed set of values.
+	Enums []Enum
+
+	// Schemas describes the types that read or write their own JSON.
+	Schemas map[reflect.Type]*jsonschema.Schema
+
+	// Budget bounds a result's JSON, in bytes. Zero means no bound.
+	Budget int
+
+	// Blank is the payload of a call that is refused before the handler runs.
+	Blank Out
+}
+
+// A Reply is a handler's answer.
+type Reply[Out any] struct {
+	// Payload's fields follow "message", on failure too.
+	Payload Out
+
+	// Message says what happened. Where it is empty, Err's text stands in.
+	Message string
+
+	// Err makes "ok" false, and its code becomes "error".
+	Err error
+
+	// Caveat is the "error" of a call that succeeded all the same.
+	Caveat toolbelt.Code
+
+	// Items is how many things the payload can lose to the budget. Keep returns
+	// the reply with only n < Items of them, marked truncated and with a message
+	// that says how to get the rest. It is called only over the budget, several
+	// times, and must leave the full reply as it is.
+	Items int
+	Keep  func(n int) Reply[Out]
+}
+
+// New returns the tool that calls handle. It panics on a type that JSON Schema
+// cannot describe, which is a fault in this module that any test of the tool finds.
+func New[In, Out any](spec Spec[Out], handle func(context.Context, In) Reply[Out]) toolbelt.Tool {
+	shape := shapeOf[In](spec)
+	return toolbelt.Tool{
+		Name: spec.Name, Description: spec.Description,
+		InputSchema: slices.Clone(shape.input), OutputSchema: slices.Clone(shape.output),
+		ReadOnly: spec.ReadOnly, Destructive: spec.Destructive, OpenWorld: spec.OpenWorld,
+		Call: func(ctx context.Context, args json.RawMessage) toolbelt.Result {
+			var in In
+			err := fault.Context(ctx)
+			if err == nil {
+				err = decodeArguments(args, shape.decode, reflect.ValueOf(&in).Elem())
+			}
+			if err != nil {
+				return Reply[Out]{Payload: spec.Blank, Err: err}.result(spec.Budget)
+			}
+			return handle(ctx, in).result(spec.Budget)
+		},
+	}
+}
+
+// A shape is what reflection yields for a tool.
+type shape struct {
+	input, output json.RawMessage
+	decode        decoder
+}
+
+type shapeKey struct {
+	name    string
+	in, out reflect.Type
+}
+
+// shapes spares a host that builds its tools for each request the reflection.
+var shapes sync.Map // shapeKey to shape
+
+func shapeOf[In, Out any](spec Spec[Out]) shape {
+	key := shapeKey{spec.Name, reflect.TypeFor[In](), reflect.TypeFor[Out]()}
+	if known, ok := shapes.Load(key); ok {
+		return known.(shape)
+	}
+	s := shape{
+		input:  inputSchema(key.in, spec.Schemas, spec.Enums),
+		output: outputSchema(key.out, spec.Schemas, spec.Budget > 0),
+		decode: decoderFor(key.in, "", spec.Enums),
+	}
+	shapes.Store(key, s)
+	return s
+}
