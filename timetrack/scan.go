@@ -1,0 +1,106 @@
+package timetrack
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"iter"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// A scanner walks JSON and gives each value as a piece of the text, so that
+// reading copies nothing and a value can be written back as it was. After a
+// syntax error it gives nothing more, and finish reports the error.
+type scanner struct {
+	text string
+	in   *jsontext.Decoder
+	err  error
+}
+
+func newScanner(data []byte) *scanner {
+	// One entry's stray byte or repeated key must not cost the whole ledger.
+	in := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	return &scanner{text: string(data), in: in}
+}
+
+func (s *scanner) offset() int { return int(s.in.InputOffset()) }
+
+// value reads the next value, whole.
+func (s *scanner) value() string {
+	if s.err != nil {
+		return ""
+	}
+	var v jsontext.Value
+	v, s.err = s.in.ReadValue()
+	return s.text[s.offset()-len(v) : s.offset()]
+}
+
+// enter steps into the next value if it is of that kind: '{' or '['.
+func (s *scanner) enter(kind jsontext.Kind) bool {
+	if s.err != nil || s.in.PeekKind() != kind {
+		return false
+	}
+	_, s.err = s.in.ReadToken()
+	return true
+}
+
+// more reports whether the object or array goes on, and steps out of it if not.
+func (s *scanner) more() bool {
+	if s.err != nil {
+		return false
+	}
+	if kind := s.in.PeekKind(); kind != '}' && kind != ']' {
+		return true
+	}
+	_, s.err = s.in.ReadToken()
+	return false
+}
+
+// members yields the names of the object that was entered, decoded and as written.
+// The loop's body reads each value.
+func (s *scanner) members() iter.Seq2[string, string] {
+	return func(yield func(name, quoted string) bool) {
+		for s.more() {
+			quoted := s.value()
+			if name, _ := asString(quoted); !yield(name, quoted) {
+				return
+			}
+		}
+	}
+}
+
+// finish returns the first syntax error, counting text after the top value as one.
+func (s *scanner) finish() error {
+	if s.value(); s.err == nil {
+		return errors.New("more text follows the JSON")
+	}
+	if errors.Is(s.err, io.EOF) {
+		return nil
+	}
+	return s.err
+}
+
+// asString decodes a JSON string. Null counts as an empty one.
+func asString(value string) (string, bool) {
+	if !strings.HasPrefix(value, `"`) {
+		return "", value == "null"
+	}
+	if !strings.Contains(value, `\`) {
+		return value[1 : len(value)-1], true
+	}
+	decoded, _ := jsontext.AppendUnquote(nil, value) // what is not UTF-8 becomes U+FFFD
+	return string(decoded), true
+}
+
+// asCount decodes a JSON number from 0 to limit. It drops a fraction, as a program
+// that holds time in floating point writes one.
+func asCount(value string, limit int64) (int64, bool) {
+	f, err := strconv.ParseFloat(value, 64)
+	if err != nil || f < 0 || f > float64(limit) {
+		return 0, false
+	}
+	return int64(f), true
+}
