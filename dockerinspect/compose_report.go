@@ -1,0 +1,146 @@
+package dockerinspect
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/toolbelt/toolbelt/internal/text"
+)
+
+// report turns compose-go's error into findings.
+//
+// Any part of its text can come from a variable, so a line is shown only if a
+// load without the values gives it too. Of several faults compose-go picks one
+// at random, so both loads are tried more than once.
+func (cp *copies) report(err error) {
+	faults := cp.lines(err)
+	safe := map[string]bool{}
+	isSafe := func(line string) bool { return safe[line] || len(cp.secrets) == 0 || errors.Is(err, errCrash) }
+	for round, m := range []mask{replaced, dropped, dropped, dropped} {
+		if slices.ContainsFunc(faults, isSafe) || cp.stopped() {
+			break
+		}
+		if round > 1 {
+			_, err := cp.load(unmasked)
+			faults = append(faults, cp.lines(err)...)
+		}
+		_, err := cp.load(m)
+		for _, line := range cp.lines(err) {
+			safe[line] = true
+		}
+	}
+	for _, line := range faults[:min(len(faults), maxFindings+1)] {
+		if isSafe(line) {
+			at, _ := cp.find(line)
+			cp.errorf(at, RuleCompose, "%s", strings.TrimPrefix(line, "validating "+at.file.shown+": "))
+		}
+	}
+	if len(cp.errors) == 0 {
+		cp.withhold(faults[0])
+	}
+}
+
+// lines splits an error into its faults.
+func (cp *copies) lines(err error) (lines []string) {
+	if err == nil {
+		return nil
+	}
+	message := strings.TrimPrefix(cp.restore(err.Error()), "decoding failed due to the following error(s):")
+	for line := range strings.Lines(strings.TrimSpace(message)) {
+		if line = strings.TrimSuffix(strings.TrimSpace(line), ": invalid compose project"); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	slices.Sort(lines)
+	return lines
+}
+
+// withhold reports a fault by the lines that may cause it, as they are written.
+func (cp *copies) withhold(fault string) {
+	const most = 8
+	_, culprit := cp.find(fault)
+	suspects := slices.DeleteFunc(slices.Clone(cp.secrets), func(n *node) bool {
+		for ; n != nil && n != culprit; n = n.parent {
+		}
+		return n == nil
+	})
+	if len(suspects) == 0 {
+		suspects = cp.secrets
+	}
+	var shown []string
+	for _, n := range suspects[:min(len(suspects), most)] {
+		shown = append(shown, fmt.Sprintf("%s (%s:%d)", text.Quote(n.written), n.file.shown, n.line))
+	}
+	if len(suspects) > most {
+		shown = append(shown, fmt.Sprintf("and %d more", len(suspects)-most))
+	}
+	cp.errorf(suspects[0].position, RuleCompose,
+		"Compose rejects the project, and its message is not shown because it may quote a variable's value; check the values in %s", text.Join(shown))
+}
+
+var (
+	// subject matches how compose-go starts to name a part of the project, as in
+	// services.web.ports.0, 'services[web].cpus' and service "web".
+	subject    = regexp.MustCompile(`\b(service|job|network|volume|secret|config|model)(?:s[.\[]| "?)`)
+	quotedWord = regexp.MustCompile(`['"]([^'" ]+)['"]`)
+)
+
+// find returns the node that a message of compose-go's is about, and its position.
+// Where the message names none, the position is only a file.
+func (cp *copies) find(message string) (position, *node) {
+	at := position{file: cp.main[0]}
+	for _, f := range cp.files {
+		if rest, ok := strings.CutPrefix(message, "validating "+f.shown+": "); ok {
+			at.file, message = f, rest
+		}
+	}
+	m := subject.FindStringSubmatchIndex(message)
+	if m == nil {
+		return at, nil
+	}
+	section := message[m[2]:m[3]] + "s"
+	path := strings.NewReplacer("[", ".", "]", "", "👻", ".").Replace(message[m[1]:])
+	var best *node
+	most := 0
+	for _, f := range cp.files {
+		for _, doc := range f.docs {
+			if n, steps := follow(doc.get(section), path); steps > most || steps == most && steps > 0 && f == at.file {
+				best, most = n, steps
+			}
+		}
+	}
+	if best == nil {
+		return at, nil
+	}
+	for _, word := range quotedWord.FindAllStringSubmatch(message[m[1]:], 1) { // a key that is not allowed
+		best = cmp.Or(best.get(word[1]), best)
+	}
+	return best.position, best
+}
+
+// follow goes down from n for as long as the start of path names a child.
+func follow(n *node, path string) (_ *node, steps int) {
+	for ; ; steps++ {
+		var next *node
+		length := 0
+		for i, item := range n.children() {
+			name := item.key
+			if n.kind == kindList {
+				name = strconv.Itoa(i)
+			}
+			rest, ok := strings.CutPrefix(path, name)
+			if ok && len(name) > length && (rest == "" || strings.IndexByte(`.:'" `, rest[0]) >= 0) { // a name can hold a dot
+				next, length = item, len(name)
+			}
+		}
+		if next == nil {
+			return n, steps
+		}
+		n, path = next, strings.TrimPrefix(path[length:], ".")
+	}
+}

@@ -1,0 +1,94 @@
+package dockerinspect
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/internal/command"
+	"github.com/toolbelt/toolbelt/internal/fault"
+	"github.com/toolbelt/toolbelt/internal/jsontool"
+	"github.com/toolbelt/toolbelt/internal/text"
+)
+
+const (
+	defaultDocker      = "docker"
+	defaultMaxLogLines = 400
+)
+
+// Config sets up an [Inspector]. The zero value is the default.
+type Config struct {
+	// Dir is the root: every file that is read lies below it, symbolic links
+	// included. Empty means the working directory.
+	Dir string
+
+	// DockerPath is the CLI: a name on the PATH, such as "podman", or a path,
+	// which may be relative to Dir. Empty means "docker".
+	DockerPath string
+
+	// MaxLogLines is the most lines that one request for logs returns, up to
+	// 50,000. Zero means 400.
+	MaxLogLines int
+
+	// Env holds variables for Compose interpolation, which win over those of
+	// .env. The host's environment is never used for it, so nil means only .env,
+	// PWD and a stand-in HOME.
+	Env map[string]string
+
+	// Timeout limits each process, and each Compose check. Zero means 15 seconds.
+	Timeout time.Duration
+
+	// MaxResultBytes bounds the JSON of a tool's result. Zero means 40,000. It
+	// does not cut what the Go methods return.
+	MaxResultBytes int
+
+	// Executor runs every process. Nil means [LocalExecutor].
+	Executor Executor
+}
+
+// An Inspector looks at containers and Compose files. It is safe for concurrent
+// use. On failure too, its methods return what they had found.
+type Inspector struct {
+	config Config
+}
+
+// New returns an Inspector. It starts no process, so Docker need not be installed.
+func New(config Config) (*Inspector, error) {
+	if config.MaxLogLines < 0 || config.MaxLogLines > maxScanLines {
+		return nil, invalid("Config.MaxLogLines is %d; give 1 to %d, or 0 for the default", config.MaxLogLines, maxScanLines)
+	}
+	if config.Timeout < 0 {
+		return nil, invalid("Config.Timeout is negative; give a positive one, or 0 for the default")
+	}
+	for name, value := range config.Env {
+		if name == "" || strings.Contains(name, "=") || strings.Contains(name+value, "\x00") {
+			name, _, _ = strings.Cut(name, "=") // what follows is a value
+			return nil, invalid("Config.Env cannot hold %s: a name is not empty and has no \"=\", and nothing holds a NUL", text.Quote(name))
+		}
+	}
+	var err error
+	if config.MaxResultBytes, err = jsontool.Budget(config.MaxResultBytes); err != nil {
+		return nil, err
+	}
+	if config.Dir, err = filepath.Abs(config.Dir); err != nil {
+		return nil, invalid("Config.Dir cannot be made absolute: %w", err)
+	}
+	config.DockerPath = cmp.Or(config.DockerPath, defaultDocker)
+	if path := config.DockerPath; filepath.Base(path) != path && !filepath.IsAbs(path) {
+		config.DockerPath = filepath.Join(config.Dir, path)
+	}
+	config.MaxLogLines = cmp.Or(config.MaxLogLines, defaultMaxLogLines)
+	config.Env = maps.Clone(config.Env)
+	config.Timeout = cmp.Or(config.Timeout, command.DefaultTimeout)
+	if config.Executor == nil {
+		config.Executor = LocalExecutor{}
+	}
+	return &Inspector{config}, nil
+}
+
+func invalid(format string, args ...any) error {
+	return fault.New(toolbelt.ErrInvalidArguments, format, args...)
+}

@@ -1,0 +1,93 @@
+package dockerinspect
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/toolbelt/toolbelt/internal/text"
+)
+
+const readLogs = "Read its last lines with docker_logs."
+
+// Diagnose says in one or two sentences why a container is down or unhealthy,
+// and what to look at next.
+func Diagnose(d Details) string {
+	cause, next := whyItEnded(d)
+	switch {
+	case d.State == StateRestarting:
+		return fmt.Sprintf("It is in a crash loop, with %s so far: it %s. %s", restarts(d), cause, next)
+	case d.State == StateRunning:
+		return diagnoseRunning(d)
+	case d.State == StatePaused:
+		return "It is paused: its processes are frozen until someone unpauses it."
+	case d.State == StateRemoving:
+		return "It is being removed."
+	case d.State == StateDead:
+		return "It is dead: the engine failed to stop or remove it, and it cannot start again. Look at its error and at the daemon's log."
+	case d.StartedAt.IsZero() && d.State != StateExited && d.ExitCode == 0 && d.Error == "":
+		return "It was created but has never run. Check what should have started it, and any service that it waits for."
+	case d.RestartCount > 0:
+		return fmt.Sprintf("It %s, after %s. %s", cause, restarts(d), next)
+	}
+	return fmt.Sprintf("It %s. %s", cause, next)
+}
+
+func restarts(d Details) string { return text.Count(d.RestartCount, "restart", "restarts") }
+
+func diagnoseRunning(d Details) string {
+	switch {
+	case d.Health != nil && d.Health.Status == "unhealthy":
+		return fmt.Sprintf("It is running but unhealthy: its health probe has failed %s in a row. Read the probe's last output, then docker_logs.",
+			text.Count(d.Health.FailingStreak, "time", "times"))
+	case d.OOMKilled:
+		return "It is running, but one of its processes was killed for running out of memory. Check its memory limit, then docker_logs."
+	case d.RestartCount > 0:
+		return fmt.Sprintf("It is running after %s, which is a crash loop if that count keeps rising. Look for why it stopped with docker_logs.", restarts(d))
+	case d.Health != nil && d.Health.Status == "starting":
+		return "It is running, and its health probe has not passed yet. Inspect it again shortly."
+	case d.Health != nil:
+		return "It is running and healthy."
+	}
+	return "It is running, and has no health probe."
+}
+
+// crashSignals are the Linux signals with which a program ends itself.
+var crashSignals = map[int]string{4: "SIGILL", 6: "SIGABRT", 7: "SIGBUS", 8: "SIGFPE", 11: "SIGSEGV"}
+
+// stopSignals are those with which a program is asked to end.
+var stopSignals = map[int]string{1: "SIGHUP", 2: "SIGINT", 3: "SIGQUIT", 15: "SIGTERM"}
+
+// whyItEnded returns what the last run did, to follow "it", and a sentence of advice.
+func whyItEnded(d Details) (cause, next string) {
+	code, signal := d.ExitCode, d.ExitCode-128
+	engine := strings.ToLower(d.Error)
+	// The engine also gives 126 and 127 for a mount that failed.
+	aboutCommand := engine == "" || !containsAny(engine, "mount", "network", "device")
+	switch {
+	case d.OOMKilled && d.MemoryLimit > 0:
+		return fmt.Sprintf("ran out of memory at its limit of %d MiB and was killed (exit code %d)", d.MemoryLimit>>20, code),
+			"Raise the limit, or look for what grows with docker_logs."
+	case d.OOMKilled:
+		return fmt.Sprintf("was killed when the host ran out of memory (exit code %d)", code), "Check the host's memory, and give the container a limit."
+	case containsAny(engine, "already allocated", "address already in use"):
+		return "could not start because a host port is already in use", "Find what holds the port with docker_ps, or publish another."
+	case aboutCommand && (code == 127 || strings.Contains(engine, "executable file not found")):
+		return fmt.Sprintf("failed with \"command not found\" (exit code %d)", code), "Check that the entrypoint, the command and what they call are in the image."
+	case aboutCommand && code == 126:
+		return "could not execute its command (exit code 126)", "Check that the file has permission to execute, and is not a directory."
+	case engine != "":
+		return fmt.Sprintf("could not be started by the engine (exit code %d)", code), "Read its error, which names the cause."
+	case signal == 9:
+		return "was killed by signal SIGKILL (exit code 137), with no out-of-memory kill on record",
+			"Look for a docker kill, a stop that timed out, or memory pressure on the host."
+	case stopSignals[signal] != "":
+		return fmt.Sprintf("was stopped by signal %s (exit code %d)", stopSignals[signal], code), "Look for who stopped it, such as docker stop or a shutdown."
+	case crashSignals[signal] != "":
+		return fmt.Sprintf("crashed with signal %s (exit code %d)", crashSignals[signal], code), readLogs
+	case 0 < signal && signal <= 64:
+		return fmt.Sprintf("was ended by signal %d (exit code %d)", signal, code), readLogs
+	case code == 0:
+		return "finished normally (exit code 0)", "If it should keep running, check that its main process stays in the foreground."
+	}
+	return fmt.Sprintf("failed with exit code %d", code), readLogs
+}
