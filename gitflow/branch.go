@@ -1,0 +1,172 @@
+package gitflow
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/internal/fault"
+	"github.com/toolbelt/toolbelt/internal/text"
+)
+
+// A BranchResult is a plan and, after a run, what came of it.
+type BranchResult struct {
+	// Plan holds the command that ran, which may be more exact than [PlanBranch]'s.
+	Plan
+
+	Errors       []string `json:"errors"` // the text of the error that came with the result
+	RunRequested bool     `json:"run_requested"`
+	Outcome
+
+	Branches   []Branch `json:"branches,omitzero"`   // after a list
+	Current    string   `json:"current,omitzero"`    // after current; empty where HEAD is detached
+	OldTip     string   `json:"oldTip,omitzero"`     // the commit that a delete, forced create or rebase left
+	Conflicted []string `json:"conflicted,omitzero"` // the paths at which a merge or rebase stopped
+	Truncated  bool     `json:"truncated,omitzero"`  // some output, branches or paths are left out
+}
+
+// An Outcome is what a command and its hooks printed, with the credentials in
+// URLs masked.
+type Outcome struct {
+	ExitCode int    `json:"exitCode"` // -1 where the command did not run or finish
+	Stdout   string `json:"stdout"`
+	Stderr   string `json:"stderr"`
+}
+
+func outcomeOf(out toolbelt.Output) Outcome {
+	return Outcome{out.ExitCode, printable(out.Stdout), printable(out.Stderr)}
+}
+
+var notRun = Outcome{ExitCode: -1}
+
+// A Branch is a local branch. Ahead and Behind count commits against Upstream as
+// last fetched.
+type Branch struct {
+	Name      string `json:"name"`
+	Current   bool   `json:"current"`
+	Protected bool   `json:"protected"`
+	Upstream  string `json:"upstream"`
+	Ahead     int    `json:"ahead"`
+	Behind    int    `json:"behind"`
+}
+
+// Branch plans req and, if req.Run is set, checks the repository and runs the
+// plan. Without Run it never touches the Executor. The result is of use with an
+// error too: a merge or rebase that stops at conflicts fails and lists them.
+func (r *Repo) Branch(ctx context.Context, req BranchRequest) (BranchResult, error) {
+	result := BranchResult{Plan: Plan{Action: req.Action}, RunRequested: req.Run, Outcome: notRun}
+	d, err := newDraft(req, r.cfg)
+	switch {
+	case err != nil:
+	case !req.Run:
+		result.Plan = d.unchecked(r.cfg)
+	case d.onlyReads():
+		err = r.newJob(ctx).readBranches(d, &result)
+	case r.cfg.ReadOnly:
+		result.Plan, err = d.unchecked(r.cfg), errReadOnly
+	default:
+		err = r.changeBranch(ctx, d, &result)
+	}
+	if err != nil {
+		result.Errors = []string{err.Error()}
+	}
+	return result, err
+}
+
+var errReadOnly = fault.New(ErrReadOnly, "this host allows no changes to the repository, so nothing ran; show the plan to a person instead")
+
+func (r *Repo) changeBranch(ctx context.Context, d *draft, result *BranchResult) error {
+	done, err := r.takeTurn(ctx)
+	if err != nil {
+		return err
+	}
+	defer done()
+
+	j := r.newJob(ctx)
+	tip := j.check(d)
+	if j.err != nil {
+		return j.err
+	}
+	result.Plan = d.plan(r.cfg)
+	out := j.exec(j.change(d.args()...))
+	result.Outcome, result.Truncated = outcomeOf(out), out.StdoutCut || out.StderrCut
+	// A failing hook can follow a step that took effect, so the tip is given either way.
+	if tip != "" && d.rewrites() && d.Action != ActionPublish {
+		result.OldTip = tip
+		if j.err == nil {
+			result.Notes = append(result.Notes, "To get the old commits back, create a branch with base "+tip+".")
+		}
+	}
+	if out.ExitCode > 0 && (d.Action == ActionMerge || d.Action == ActionRebase) {
+		if paths := pathsOf(conflictedOf(j.afresh().status())); len(paths) > 0 {
+			result.Conflicted = paths
+			return stoppedAt(string(d.Action), paths)
+		}
+	}
+	return j.err
+}
+
+// afresh returns a job in the same place that has not failed.
+func (j *job) afresh() *job {
+	fresh := *j
+	fresh.err = nil
+	return &fresh
+}
+
+func stoppedAt(operation string, paths []string) error {
+	return fault.New(toolbelt.ErrCommandFailed, "the %s stopped at conflicts in %s; see them with git_conflicts, then resolve and continue, or abort, with git_resolve", operation, quoteSome(paths))
+}
+
+// listFormat uses lstrip because refname:short gives heads/main beside a tag main.
+const listFormat = "%(HEAD)%09%(refname:lstrip=2)%09%(upstream:lstrip=2)%09%(upstream:track,nobracket)"
+
+func (j *job) readBranches(d *draft, result *BranchResult) error {
+	result.Plan = d.plan(j.cfg)
+	out := j.exec(j.git(d.args()...))
+	result.Outcome = outcomeOf(out)
+	if out.StdoutCut {
+		j.refuse(toolbelt.ErrTooLarge, "the list of branches is over the limit of 16 MiB; give a narrower glob")
+	}
+	if j.err != nil {
+		return j.err
+	}
+	if d.Action == ActionCurrent {
+		result.Current = strings.TrimSuffix(string(out.Stdout), "\n")
+		return nil
+	}
+	result.Branches = []Branch{}
+	for _, line := range split(string(out.Stdout), "\n") {
+		fields := strings.Split(line, "\t")
+		if len(fields) != 4 || strings.Contains(fields[1], " ") { // a detached HEAD has a row too
+			continue
+		}
+		b := Branch{Name: fields[1], Current: fields[0] == "*", Protected: j.cfg.protects(fields[1]), Upstream: fields[2]}
+		for track := range strings.SplitSeq(fields[3], ", ") {
+			switch side, count, _ := strings.Cut(track, " "); side {
+			case "ahead":
+				b.Ahead, _ = strconv.Atoi(count)
+			case "behind":
+				b.Behind, _ = strconv.Atoi(count)
+			}
+		}
+		result.Branches = append(result.Branches, b)
+	}
+	return nil
+}
+
+// summary says what a call that succeeded did.
+func (r BranchResult) summary() string {
+	switch {
+	case !r.RunRequested:
+		return fmt.Sprintf("Planned the %s; nothing ran. Call again with run true to carry it out.", r.Action)
+	case r.Action == ActionList:
+		return "Found " + text.Count(len(r.Branches), "branch", "branches") + "."
+	case r.Action == ActionCurrent && r.Current == "":
+		return "HEAD is detached: no branch is checked out."
+	case r.Action == ActionCurrent:
+		return "On branch " + r.Current + "."
+	}
+	return fmt.Sprintf("The %s succeeded.", r.Action)
+}

@@ -1,0 +1,274 @@
+package gitflow
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/toolbelt/toolbelt"
+)
+
+// check makes the read-only checks that d needs, and makes d exact. It returns the
+// commit at which the local branch stands, if there is one.
+func (j *job) check(d *draft) (tip string) {
+	if d.Action == ActionMerge {
+		j.checkMerge(d)
+		return ""
+	}
+	ref := headsPrefix + d.Branch
+	// Through a symbolic ref, an innocent name reaches main.
+	if target := j.lookUp("symbolic-ref", "--quiet", ref); target != "" {
+		code := ErrInvalidBranch
+		if j.cfg.protects(strings.TrimPrefix(target, headsPrefix)) {
+			code = ErrProtectedBranch
+		}
+		j.refuse(code, "%s is a symbolic ref to %s; name the real branch", quote(d.Branch), quote(target))
+	}
+	if d.rewrites() {
+		j.guardAliases(d.Branch, j.localAliases())
+	}
+	tip = j.refs(ref)[ref]
+	// Git would fall back on a tag of that name.
+	if tip == "" && d.Action != ActionCreate && d.Action != ActionSwitch {
+		j.refuse(toolbelt.ErrNotFound, "there is no local branch %s with commits; list the branches to see their names", quote(d.Branch))
+	}
+	switch d.Action {
+	case ActionCreate:
+		j.checkCreate(d)
+	case ActionSwitch:
+		j.checkSwitch(d, tip)
+	case ActionRebase:
+		j.checkRebase(d, tip)
+	case ActionPublish:
+		j.checkPublish(d)
+	}
+	return tip
+}
+
+// refs returns the object of each ref that matches patterns. Unlike rev-parse, it
+// never takes refs/tags/refs/heads/x for refs/heads/x.
+func (j *job) refs(patterns ...string) map[string]string {
+	found := map[string]string{}
+	for _, line := range split(j.read(append([]string{"for-each-ref", "--format=%(refname) %(objectname)"}, patterns...)...), "\n") {
+		ref, id, _ := strings.Cut(line, " ")
+		found[ref] = id
+	}
+	return found
+}
+
+// An alias is a symbolic ref among the branches, by short names.
+type alias struct{ name, target string }
+
+func (j *job) localAliases() (aliases []alias) {
+	for _, line := range split(j.read("for-each-ref", "--format=%(if)%(symref)%(then)%(refname) %(symref)%(end)", headsPrefix), "\n") {
+		name, target, _ := strings.Cut(line, " ")
+		aliases = append(aliases, newAlias(name, target))
+	}
+	return aliases
+}
+
+func newAlias(ref, target string) alias {
+	return alias{strings.TrimPrefix(ref, headsPrefix), strings.TrimPrefix(target, headsPrefix)}
+}
+
+// guardAliases stops a rewrite of branch where a symbolic ref, in either direction,
+// makes it one with a protected branch.
+func (j *job) guardAliases(branch string, aliases []alias) {
+	for _, a := range aliases {
+		if strings.EqualFold(a.name, branch) && j.cfg.protects(a.target) || strings.EqualFold(a.target, branch) && j.cfg.protects(a.name) {
+			j.refuse(ErrProtectedBranch, "%s is a symbolic ref to %s, so this would rewrite a protected branch; work on another branch", quote(a.name), quote(a.target))
+		}
+	}
+}
+
+// qualify returns the full name of a start point, and what kind of thing it is.
+// Left short, the name of a branch would mean a tag of that name.
+func (j *job) qualify(name string) (full, kind string) {
+	candidates := []string{headsPrefix + name, "refs/remotes/" + name, "refs/tags/" + name}
+	found := j.refs(candidates...)
+	for i, kind := range []string{"branch", "remote-tracking branch", "tag"} {
+		if found[candidates[i]] != "" {
+			return candidates[i], kind
+		}
+	}
+	if isHash(strings.ToLower(name)) {
+		if id := j.commit(name); id != "" {
+			return id, "commit"
+		}
+	}
+	j.refuse(toolbelt.ErrNotFound, "%s is no branch, remote branch, tag or commit here; list the branches, and check that the repository has a commit", quote(name))
+	return "", ""
+}
+
+// enterIdle enters the work tree, and returns its changed files. A step begun in the
+// middle of an operation would bury that operation's state.
+func (j *job) enterIdle() []entry {
+	j.enterWorkTree()
+	if op, _ := j.operation(); op != "" && op != OperationBisect {
+		j.refuse(ErrUnfinished, "git is in the middle of a %s; continue or abort it with git_resolve first", op)
+	}
+	entries := j.status()
+	if paths := pathsOf(conflictedOf(entries)); len(paths) > 0 {
+		j.refuse(ErrUnfinished, "conflicts remain in %s; resolve them with git_resolve first", quoteSome(paths))
+	}
+	return entries
+}
+
+func (j *job) checkCreate(d *draft) {
+	j.enterIdle()
+	base, _ := j.qualify(d.Base)
+	d.operands[1] = base
+	// In git 2.39, -C resets a branch under the feet of another work tree.
+	if d.Force && j.currentBranch() != d.Branch {
+		if slices.ContainsFunc(split(j.read("worktree", "list", "--porcelain"), "\n"), func(line string) bool {
+			return strings.EqualFold(line, "branch "+headsPrefix+d.Branch)
+		}) {
+			j.refuse(ErrWouldLoseWork, "%s is checked out in another work tree; choose another name", quote(d.Branch))
+		}
+	}
+	j.guardUntracked(footprint{written: j.checkoutChanges(base)})
+}
+
+func (j *job) checkSwitch(d *draft, tip string) {
+	j.enterIdle()
+	if tip != "" {
+		j.guardUntracked(footprint{written: j.checkoutChanges(tip)})
+		return
+	}
+	// Git makes the branch from a remote's branch of that name.
+	var f footprint
+	remote := j.refs("refs/remotes/**/" + d.Branch)
+	for _, id := range remote {
+		f.written = append(f.written, j.checkoutChanges(id)...)
+	}
+	if len(remote) == 0 {
+		j.refuse(toolbelt.ErrNotFound, "there is no branch %s, here or fetched from a remote; list the branches, or create it", quote(d.Branch))
+	}
+	j.guardUntracked(f)
+}
+
+func (j *job) checkMerge(d *draft) {
+	entries := j.enterIdle()
+	source, kind := j.qualify(d.Branch)
+	current := j.currentBranch()
+	message := "Merge " + kind + " '" + d.Branch + "'"
+	if current != "" && current != j.cfg.DefaultBranch {
+		message += " into " + current
+	}
+	d.options, d.operands = append(d.options, "-m", message), []string{source}
+
+	settings := j.settings(`^(branch\..*\.mergeoptions|pull\.twohead)$`)
+	d.settings = append(d.settings, honestStrategy(settings)...)
+	// mergeOptions can hold -s ours, which drops the other side, or --squash.
+	if options := last(settings["branch."+cmp.Or(current, "HEAD")+".mergeoptions"]); options != "" {
+		if strings.Contains(current, "=") {
+			j.refuse(ErrInvalidBranch, "the mergeOptions of %s cannot be overridden, since its name holds =; ask a person to merge", quote(current))
+		}
+		kept := slices.DeleteFunc(strings.Fields(options), func(option string) bool { return !slices.Contains(harmlessMergeOptions, option) })
+		d.settings = append(d.settings, "branch."+cmp.Or(current, "HEAD")+".mergeOptions="+strings.Join(kept, " "))
+	}
+
+	var f footprint
+	if j.commit("HEAD") == "" {
+		f.written = j.checkoutChanges(source)
+	} else {
+		for _, base := range split(j.lookUp("merge-base", "--all", "HEAD", source), "\n") { // with none, git refuses
+			f.written = append(f.written, j.changes(base, source)...)
+			f.beside = append(f.beside, j.changes(base, "HEAD")...)
+		}
+	}
+	f.missing = missingOf(entries)
+	j.guardEdits(entries, f)
+	j.guardUntracked(f)
+}
+
+// guardEdits refuses a merge that edits are in the way of. Git would refuse it too, but
+// only after a hard reset, from which it puts back no more than a stash can hold.
+func (j *job) guardEdits(entries []entry, f footprint) {
+	touched := map[string]bool{}
+	for _, c := range f.written {
+		touched[c.oldPath], touched[c.path] = true, true
+	}
+	for _, c := range f.beside {
+		touched[c.path] = touched[c.path] || touched[c.oldPath]
+	}
+	if edited := pathsOf(slices.DeleteFunc(entries, func(e entry) bool {
+		return !e.staged() && (!touched[e.path] || e.diskMode == modeSubmodule)
+	})); len(edited) > 0 {
+		j.refuse(ErrWouldLoseWork, "uncommitted changes to %s are in the way of the merge; have them committed or stashed first", quoteSome(edited))
+	}
+	if hidden := pathsOf(j.hiddenEdits()); len(hidden) > 0 {
+		j.refuse(ErrWouldLoseWork, "a merge can discard the edits to %s, which assume-unchanged hides; have that flag cleared first", quoteSome(hidden))
+	}
+}
+
+var harmlessMergeOptions = []string{"--ff", "--no-ff", "--ff-only", "--log", "--no-log", "--signoff", "-S", "--gpg-sign", "--verify-signatures"}
+
+// honestStrategy overrides a pull.twohead such as ours, with which a merge or rebase
+// drops one side and exits 0.
+func honestStrategy(settings map[string][]string) []string {
+	if slices.ContainsFunc(settings["pull.twohead"], func(s string) bool { return s != "ort" && s != "recursive" }) {
+		return []string{"pull.twohead=recursive"}
+	}
+	return nil
+}
+
+func (j *job) checkRebase(d *draft, tip string) {
+	j.enterIdle()
+	base, _ := j.qualify(d.Base)
+	d.operands[0] = base
+	// A rebase takes the first pull.twohead, so only its own option overrides that.
+	if honestStrategy(j.settings(`^pull\.twohead$`)) != nil {
+		d.options = append(d.options, "--strategy=recursive")
+	}
+	replayed := j.commitChanges(j.read("rev-list", base+".."+tip, "--"))
+	j.guardUntracked(footprint{
+		written: slices.Concat(j.checkoutChanges(base), j.checkoutChanges(tip), replayed),
+		beside:  j.changes(tip, base),
+	})
+}
+
+func (j *job) checkPublish(d *draft) {
+	settings := j.settings(`^(remote\..*\.(url|pushurl|fetch)|remotes\..*|push\.recursesubmodules)$`)
+	key := "remote." + d.Remote + "."
+	// Git takes any other word for a path, a URL or a group.
+	if settings[key+"url"] == nil && settings[key+"pushurl"] == nil || settings["remotes."+strings.ToLower(d.Remote)] != nil {
+		j.refuse(ErrInvalidRemote, "%s is not one configured remote; give a name that git remote lists", quote(d.Remote))
+	}
+	// A push also moves the local ref that the branch is fetched into.
+	for _, refspec := range settings[key+"fetch"] {
+		tracking := fetchedInto(refspec, headsPrefix+d.Branch)
+		if tracking != "" && (!strings.HasPrefix(tracking, "refs/remotes/") || j.lookUp("symbolic-ref", "--quiet", tracking) != "") {
+			j.refuse(ErrInvalidRemote, "a push to %s would also move %s, which is no plain remote-tracking ref; have its fetch refspec mended", quote(d.Remote), quote(tracking))
+		}
+	}
+	// Submodules are never pushed, but an owner who wants them on the remote first gets git's check.
+	if slices.Contains([]string{"check", "on-demand"}, last(settings["push.recursesubmodules"])) {
+		d.options[slices.Index(d.options, "--recurse-submodules=no")] = "--recurse-submodules=check"
+	}
+	if d.Force {
+		j.guardAliases(d.Branch, j.remoteAliases(d.Remote))
+	}
+}
+
+// fetchedInto returns the local ref to which refspec maps ref, or "".
+func fetchedInto(refspec, ref string) string {
+	source, destination, _ := strings.Cut(strings.TrimPrefix(refspec, "+"), ":")
+	if !matchStars(source, ref) {
+		return ""
+	}
+	prefix, suffix, _ := strings.Cut(source, "*")
+	return strings.Replace(destination, "*", ref[len(prefix):len(ref)-len(suffix)], 1)
+}
+
+// remoteAliases returns the symbolic refs that the remote discloses. One that cannot
+// be read (128) may still take a push.
+func (j *job) remoteAliases(remote string) (aliases []alias) {
+	for _, line := range split(j.output(j.git("-c", "protocol.version=2", "ls-remote", "--symref", "--heads", remote), 128), "\n") {
+		if link, ok := strings.CutPrefix(line, "ref: "); ok {
+			target, name, _ := strings.Cut(link, "\t")
+			aliases = append(aliases, newAlias(name, target))
+		}
+	}
+	return aliases
+}

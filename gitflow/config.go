@@ -1,0 +1,132 @@
+package gitflow
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/internal/command"
+	"github.com/toolbelt/toolbelt/internal/fault"
+	"github.com/toolbelt/toolbelt/internal/jsontool"
+)
+
+// Config sets up a [Repo]. The zero value is valid.
+type Config struct {
+	// Dir is the repository, a linked work tree, or a folder in either. Empty means
+	// the working directory. Paths in requests and results always start at the top
+	// of the work tree.
+	Dir string
+
+	// GitPath is the program to run. Empty means git, from the PATH.
+	GitPath string
+
+	// DefaultBranch is the base where a request gives none. Empty means main.
+	DefaultBranch string
+
+	// ProtectedBranches are never deleted or rewritten. In a name, * stands for any
+	// text, slashes included, and letter case is ignored. Nil means main, master,
+	// develop, release/* and DefaultBranch. An empty list protects nothing.
+	ProtectedBranches []string
+
+	// BranchPrefixes are how new branches should start. Another name gets a note,
+	// not a refusal. Nil means feature/, hotfix/, fix/, chore/, docs/, test/ and
+	// refactor/. An empty list never gives the note.
+	BranchPrefixes []string
+
+	// MaxCommits is the most commits that a changelog holds. Zero means 200.
+	MaxCommits int
+
+	// MaxFiles is the most files that a conflict report lists. Zero means 200.
+	MaxFiles int
+
+	// ReadOnly means that a step that changes anything is shown but never run.
+	ReadOnly bool
+
+	// Timeout limits each git command. Zero means 15 seconds.
+	Timeout time.Duration
+
+	// MaxResultBytes bounds the JSON of a tool's result. Zero means 40,000.
+	MaxResultBytes int
+
+	// Executor runs every command. Nil means [LocalExecutor].
+	Executor Executor
+
+	// Now dates the ages of commits. Nil means [time.Now].
+	Now func() time.Time
+}
+
+// A Repo runs git in one repository. It is safe for concurrent use: calls that
+// change something take turns, so that none outdates another's checks.
+type Repo struct {
+	cfg  Config
+	turn chan struct{}
+}
+
+// New returns the Repo that cfg describes. It runs nothing, so Dir need not be a
+// repository yet.
+func New(cfg Config) (*Repo, error) {
+	if cfg.MaxCommits < 0 || cfg.MaxFiles < 0 || cfg.Timeout < 0 {
+		return nil, invalid("Config.MaxCommits, MaxFiles and Timeout cannot be negative; give 0 for the default")
+	}
+	cfg, err := cfg.withPolicy()
+	if err != nil {
+		return nil, err
+	}
+	if cfg.MaxResultBytes, err = jsontool.Budget(cfg.MaxResultBytes); err != nil {
+		return nil, err
+	}
+	if cfg.Dir, err = filepath.Abs(cfg.Dir); err != nil {
+		return nil, invalid("Config.Dir has no absolute form: %w", err)
+	}
+	// A relative program would be looked for in the repository, which a branch can change.
+	if filepath.Base(cfg.GitPath) != cfg.GitPath {
+		if cfg.GitPath, err = filepath.Abs(cfg.GitPath); err != nil {
+			return nil, invalid("Config.GitPath has no absolute form: %w", err)
+		}
+	}
+	cfg.ProtectedBranches, cfg.BranchPrefixes = slices.Clone(cfg.ProtectedBranches), slices.Clone(cfg.BranchPrefixes)
+	cfg.MaxCommits, cfg.MaxFiles = cmp.Or(cfg.MaxCommits, 200), cmp.Or(cfg.MaxFiles, 200)
+	cfg.Timeout = cmp.Or(cfg.Timeout, command.DefaultTimeout)
+	if cfg.Executor == nil {
+		cfg.Executor = LocalExecutor{}
+	}
+	if cfg.Now == nil {
+		cfg.Now = time.Now
+	}
+	return &Repo{cfg: cfg, turn: make(chan struct{}, 1)}, nil
+}
+
+// withPolicy checks the fields that a plan depends on, and fills in their defaults.
+func (c Config) withPolicy() (Config, error) {
+	if c.DefaultBranch != "" {
+		if err := checkName("Config.DefaultBranch", c.DefaultBranch); err != nil {
+			return c, invalid("%v", err)
+		}
+	}
+	// A pattern that no name can match would silently protect nothing.
+	for _, pattern := range c.ProtectedBranches {
+		if err := checkName("Config.ProtectedBranches", strings.ReplaceAll(pattern, "*", "x")); err != nil {
+			return c, invalid("Config.ProtectedBranches holds %s, which matches no branch; give short names, with * as the only wildcard", quote(pattern))
+		}
+	}
+	c.GitPath, c.DefaultBranch = cmp.Or(c.GitPath, "git"), cmp.Or(c.DefaultBranch, "main")
+	if c.ProtectedBranches == nil {
+		c.ProtectedBranches = []string{"main", "master", "develop", "release/*", c.DefaultBranch}
+	}
+	if c.BranchPrefixes == nil {
+		c.BranchPrefixes = []string{"feature/", "hotfix/", "fix/", "chore/", "docs/", "test/", "refactor/"}
+	}
+	return c, nil
+}
+
+func (c Config) protects(branch string) bool {
+	branch = foldCase(branch)
+	return slices.ContainsFunc(c.ProtectedBranches, func(pattern string) bool { return matchStars(foldCase(pattern), branch) })
+}
+
+func invalid(format string, args ...any) error {
+	return fault.New(toolbelt.ErrInvalidArguments, format, args...)
+}

@@ -1,0 +1,26 @@
+package gitflow
+
+import (
+	"context"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/internal/command"
+)
+
+// An Executor runs commands. A [Repo] reads and changes the repository through
+// it alone, so one that wraps [LocalExecutor] can audit every step, or ask a
+// person about each command that is not ReadOnly.
+type Executor interface {
+	// Run returns an error only where the process did not run or finish. It must
+	// honour every field of the command: Env, Unset and Dir are part of the guards.
+	Run(context.Context, toolbelt.Command) (toolbelt.Output, error)
+}
+
+// LocalExecutor runs commands on this machine, with no shell and no terminal.
+type LocalExecutor struct{}
+
+// Run keeps at most 16 MiB of each stream. On timeout or cancellation it sends
+// SIGTERM before SIGKILL, so that git can remove its lock files.
+func (LocalExecutor) Run(ctx context.Context, c toolbelt.Command) (toolbelt.Output, error) {
+	return command.Run(ctx, c)
+}

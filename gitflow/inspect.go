@@ -1,0 +1,218 @@
+package gitflow
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/toolbelt/toolbelt"
+)
+
+// Conflicts reports the conflicts in the repository as it stands, with the hunks of
+// each text file. A path that is not empty lists that file alone, and must be
+// conflicted; Count is still that of the whole repository.
+func (r *Repo) Conflicts(ctx context.Context, path string) (ConflictReport, error) {
+	j := r.newJob(ctx)
+	j.enterWorkTree()
+	s := j.snapshot()
+	files := s.conflicted
+	if path != "" {
+		files = j.pick(s, []string{path})
+	}
+	report := j.report(s, files)
+	if j.err != nil {
+		return ConflictReport{}, j.err
+	}
+	return report, nil
+}
+
+// A snapshot is the state of the work tree.
+type snapshot struct {
+	operation  Operation
+	branch     string
+	entries    []entry
+	conflicted []entry
+	records    map[string][]string // the files in which git keeps the operation, by their paths in its folder
+}
+
+// record returns the first line of the first of the operation's files that exists.
+func (s snapshot) record(names ...string) string {
+	for _, name := range names {
+		if lines := s.records[name]; len(lines) > 0 {
+			return strings.TrimRight(lines[0], "\r\n")
+		}
+	}
+	return ""
+}
+
+// rebased returns the branch being rebased, or "" for a detached HEAD.
+func (s snapshot) rebased() string {
+	if branch, ok := strings.CutPrefix(s.record("rebase-apply/head-name", "rebase-merge/head-name"), headsPrefix); ok {
+		return branch
+	}
+	return ""
+}
+
+func (j *job) snapshot() (s snapshot) {
+	s.operation, s.branch = j.operation()
+	s.entries = j.status()
+	s.conflicted = conflictedOf(s.entries)
+	if s.operation != "" && s.operation != OperationMerge {
+		s.records = j.readFiles(j.gitDir,
+			"rebase-merge/head-name", "rebase-merge/orig-head", "rebase-merge/update-refs", "rebase-merge/git-rebase-todo",
+			"rebase-apply/head-name", "rebase-apply/orig-head", "sequencer/head", "sequencer/todo", "BISECT_START")
+	}
+	if s.operation == OperationRebase {
+		s.branch = s.rebased()
+	}
+	return s
+}
+
+// pick returns the conflicted files that paths name, each once.
+func (j *job) pick(s snapshot, paths []string) (picked []entry) {
+	byName := map[string][]entry{}
+	for _, e := range s.conflicted {
+		byName[e.path] = append(byName[e.path], e)
+		// JSON shows a name that is not UTF-8 with U+FFFD, and a model sends it back so.
+		if shown := string([]rune(e.path)); shown != e.path {
+			byName[shown] = append(byName[shown], e)
+		}
+	}
+	seen := map[string]bool{}
+	for _, name := range paths {
+		found := byName[path.Clean(name)]
+		if len(found) != 1 {
+			j.refuse(ErrNotConflicted, "%s is not one conflicted file; give a path as git_conflicts lists it, from the top of the work tree", quote(name))
+			return nil
+		}
+		if !seen[found[0].path] {
+			picked, seen[found[0].path] = append(picked, found[0]), true
+		}
+	}
+	return picked
+}
+
+// A conflictFile is a conflicted file with its content.
+type conflictFile struct {
+	entry
+	versions
+	lines  []string // nil where the file holds no marker
+	blocks []block
+	driver string // the merge attribute
+	wide   bool   // UTF-16 or UTF-32 on disk, so that its markers cannot be read as bytes
+}
+
+// load reads the files that hold markers.
+func (j *job) load(entries []entry) []conflictFile {
+	files := make([]conflictFile, len(entries))
+	var regular []string
+	for i, e := range entries {
+		if files[i].entry = e; isRegular(e.diskMode) {
+			regular = append(regular, e.path)
+		}
+	}
+	if len(regular) == 0 {
+		return files
+	}
+	attributes := j.attributes(regular, "conflict-marker-size", "merge", "working-tree-encoding")
+	smallest := defaultMarkerSize
+	for i := range files {
+		f := &files[i]
+		f.minSize, f.driver = defaultMarkerSize, attributes[[2]string{f.path, "merge"}]
+		if size, err := strconv.Atoi(attributes[[2]string{f.path, "conflict-marker-size"}]); err == nil && size > 0 {
+			f.minSize = min(size, defaultMarkerSize)
+		}
+		smallest = min(smallest, f.minSize)
+		encoding := strings.ReplaceAll(strings.ToUpper(attributes[[2]string{f.path, "working-tree-encoding"}]), "-", "")
+		f.wide = hasAnyPrefix(encoding, "UTF16", "UTF32", "UCS")
+	}
+	marked := split(j.overPaths(j.grep(j.dir, "-l", "-e", fmt.Sprintf("<{%d}|>{%d}", smallest, smallest)), regular), "\x00")
+	contents := j.readFiles(j.dir, marked...)
+	var ids []string
+	for _, f := range files {
+		if contents[f.path] != nil {
+			ids = append(ids, f.stages[1].id, f.stages[stageOurs].id, f.stages[stageTheirs].id)
+		}
+	}
+	blobs := j.readBlobs(ids)
+	for i := range files {
+		if f := &files[i]; contents[f.path] != nil {
+			f.versions = newVersions([4]string{"", blobs[f.stages[1].id], blobs[f.stages[stageOurs].id], blobs[f.stages[stageTheirs].id]}, f.minSize)
+			f.lines = contents[f.path]
+			f.blocks = f.conflicts(f.lines)
+		}
+	}
+	return files
+}
+
+// attributes returns the value of each of names for each of paths.
+func (j *job) attributes(paths []string, names ...string) map[[2]string]string {
+	c := withInput(j.git(append([]string{"check-attr", "-z", "--stdin"}, names...)...), strings.Join(paths, "\x00"))
+	values := map[[2]string]string{}
+	for f := strings.Split(j.output(c), "\x00"); len(f) >= 3; f = f[3:] {
+		values[[2]string{f[0], f[1]}] = f[2]
+	}
+	return values
+}
+
+// readBlobs returns the content of those of ids that exist.
+func (j *job) readBlobs(ids []string) map[string]string {
+	blobs := map[string]string{}
+	for some := range slices.Chunk(ids, pathsPerCommand) {
+		for out := j.output(withInput(j.git("cat-file", "--batch", "--buffer"), strings.Join(some, "\n")+"\n")); out != ""; {
+			var header string
+			header, out = cutLine(out)
+			if f := strings.Fields(header); len(f) == 3 { // id, type and size
+				if size, err := strconv.Atoi(f[2]); err == nil && 0 <= size && size < len(out) {
+					blobs[f[0]], out = out[:size], out[size+1:]
+				}
+			}
+		}
+	}
+	return blobs
+}
+
+// report describes s, with the given ones of its conflicted files.
+func (j *job) report(s snapshot, entries []entry) ConflictReport {
+	r := ConflictReport{Format: FormatPorcelainV2, Operation: s.operation, Branch: s.branch}
+	if j.err != nil {
+		return r
+	}
+	files := j.load(entries)
+	if errors.Is(j.err, toolbelt.ErrTooLarge) {
+		j.err = nil
+		r.Notes = append(r.Notes, "Hunks are left out and blocks not counted, since the files are over the limit of 16 MiB; ask for one path at a time.")
+	}
+	for _, f := range files {
+		c := Conflict{Path: f.path, State: stateOfCode(f.code), Blocks: len(f.blocks), Hunks: make([]Hunk, len(f.blocks))}
+		for i, b := range f.blocks {
+			c.Hunks[i] = b.hunk(f.lines)
+			_, _, ours := parseMarker(f.lines[b.open], 1)
+			_, _, theirs := parseMarker(f.lines[b.close], 1)
+			r.OursLabel, r.TheirsLabel = cmp.Or(r.OursLabel, ours), cmp.Or(r.TheirsLabel, theirs)
+		}
+		if slices.ContainsFunc(f.blocks, func(b block) bool { return len(b.dividers) > 1 }) {
+			r.Notes = append(r.Notes, "In "+quote(f.path)+" a hunk holds several ======= lines, so its sides may be divided at the wrong one.")
+		}
+		if f.wide {
+			r.Notes = append(r.Notes, "The hunks of "+quote(f.path)+" cannot be read in its working-tree-encoding.")
+		}
+		r.Conflicted = append(r.Conflicted, c)
+	}
+	r.finish(j.shown()...)
+	r.Count, r.AllResolved = len(s.conflicted), len(s.conflicted) == 0
+	return r.limit(j.cfg.MaxFiles)
+}
+
+// shown returns how a command starts that a person can run in Config.Dir.
+func (j *job) shown() []string {
+	if j.moved {
+		return []string{j.cfg.GitPath, "-C", j.dir}
+	}
+	return []string{j.cfg.GitPath}
+}

@@ -1,0 +1,311 @@
+package gitflow
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/toolbelt/toolbelt/internal/fault"
+)
+
+// A LogFormat is a form in which git prints a log.
+type LogFormat string
+
+// The forms that [ParseLog] reads.
+const (
+	LogDelimited LogFormat = "delimited" // a --format with a delimiter between fields
+	LogOneline   LogFormat = "oneline"   // --oneline
+	LogMedium    LogFormat = "medium"    // the default, and short, full, fuller and raw
+)
+
+// LogOptions describes a delimited log. The zero value detects everything.
+type LogOptions struct {
+	// Delimiter stands between fields. Empty means the first of \x1f, \x1e, tab and |
+	// that the log uses.
+	Delimiter string
+
+	// Columns names the fields in order. Empty means to infer them from their content.
+	Columns []Column
+}
+
+// A Log is the commits that a text holds, in its order.
+type Log struct {
+	Format    LogFormat
+	Delimiter string
+	Commits   []Commit
+	Notes     []string // what was guessed, and the lines that could not be read
+}
+
+// ParseLog reads the output of git log. Colour, a graph, decorations, stats, patches,
+// notes and signatures are passed over. Empty text is an empty log; other text with
+// no commit in it is [ErrUnrecognizedInput].
+func ParseLog(text string, opts LogOptions) (Log, error) {
+	if err := checkColumns(opts.Columns); err != nil {
+		return Log{}, err
+	}
+	var p logParser
+	if p.rest, _, p.line = unwrap(text); p.rest == "" {
+		return Log{Format: LogOneline, Notes: []string{"The text is empty, so the log has no commits. Check that the command succeeded."}}, nil
+	}
+	switch p.detect(opts); p.Format {
+	case LogMedium:
+		p.parseMedium()
+	case LogOneline:
+		p.parseOneline()
+	case LogDelimited:
+		p.parseDelimited(opts.Columns)
+	}
+	if len(p.Commits) == 0 {
+		return Log{}, fault.New(ErrUnrecognizedInput, "no commit was found in the text; send the output of git log, with delimiter and columns for a custom format, or call git_log")
+	}
+	if p.doubts > maxLineNotes {
+		p.Notes = append(p.Notes, fmt.Sprintf("%d more lines like these are not listed.", p.doubts-maxLineNotes))
+	}
+	return p.Log, nil
+}
+
+type logParser struct {
+	Log
+	rest    string // the text still to read
+	line    int    // the number of the line last read
+	dates   dateReader
+	message []string // the lines of the current commit's message
+	doubts  int
+}
+
+const maxLineNotes = 10
+
+func (p *logParser) next() (line string) {
+	line, p.rest = cutLine(p.rest)
+	p.line++
+	return line
+}
+
+// doubt notes something about the current line.
+func (p *logParser) doubt(problem, content string) {
+	if p.doubts++; p.doubts <= maxLineNotes {
+		p.Notes = append(p.Notes, fmt.Sprintf("Line %d %s: %s", p.line, problem, quote(content)))
+	}
+}
+
+func (p *logParser) skip(line string) { p.doubt("could not be read", line) }
+
+func (p *logParser) setDate(c *Commit, date string) {
+	if !p.dates.read(c, date) {
+		p.doubt("has a date of an unknown form", date)
+	}
+}
+
+// reserve makes room for about n commits, but never for more than the text can hold.
+func (p *logParser) reserve(n int) { p.Commits = make([]Commit, 0, min(n+1, len(p.rest)/32+1)) }
+
+// begin ends the current commit and starts the next.
+func (p *logParser) begin() *Commit {
+	p.end()
+	p.Commits = append(p.Commits, Commit{})
+	return &p.Commits[len(p.Commits)-1]
+}
+
+func (p *logParser) end() {
+	if len(p.message) > 0 {
+		p.Commits[len(p.Commits)-1].setMessage(p.message)
+		p.message = p.message[:0]
+	}
+}
+
+// detect goes by the first line that can start a commit.
+func (p *logParser) detect(opts LogOptions) {
+	given := spelledOut(opts.Delimiter)
+	for rest := p.rest; rest != ""; {
+		var line string
+		line, rest = cutLine(rest)
+		_, line = cutGraph(line)
+		first, subject, _ := strings.Cut(line, " ")
+		switch delimiter := delimiterIn(line); {
+		case commitHeader(line) != "":
+			p.Format = LogMedium
+		case given != "" && strings.Contains(line, given) && (!looksLikeHash(first) || strings.HasPrefix(strings.TrimLeft(line[len(first):], " "), strings.TrimSpace(given))):
+			p.Format, p.Delimiter = LogDelimited, given
+		case looksLikeHash(first) && !strings.HasPrefix(subject, "| ") && delimiter != "\x1f":
+			p.Format = LogOneline
+		case delimiter != "":
+			p.Format, p.Delimiter = LogDelimited, delimiter
+		default:
+			continue
+		}
+		break
+	}
+	if given != "" && given != p.Delimiter {
+		p.Notes = append(p.Notes, "The log does not use the delimiter "+quote(given)+", so its form was detected.")
+	}
+}
+
+// looksLikeHash tells an abbreviated id from a word such as "added" or a year.
+func looksLikeHash(s string) bool {
+	return isHash(s) && (len(s) >= 7 || strings.ContainsAny(s, "abcdef") && strings.ContainsAny(s, "0123456789"))
+}
+
+// cutGraph parts the drawing of --graph from the rest of a line.
+func cutGraph(line string) (graph, rest string) {
+	for i := range len(line) {
+		switch line[i] {
+		case '*', '|', '\\', '/', '_', '.', '-', ' ':
+		default:
+			return line[:i], line[i:]
+		}
+	}
+	return line, ""
+}
+
+// commitHeader returns the id in a line such as "commit 1a2b3c4 (HEAD -> main)", or "".
+func commitHeader(line string) string {
+	rest, ok := strings.CutPrefix(line, "commit ")
+	if !ok {
+		return ""
+	}
+	if hash, after, _ := strings.Cut(rest, " "); isHash(hash) && (isBlank(after) || after[0] == '(') {
+		return hash
+	}
+	return ""
+}
+
+// A margin is the width of the graph beside the current commit's lines.
+type margin int
+
+// node returns what follows the graph on a line that can start a commit. A * beyond
+// the margin is a bullet in a message, or part of a patch.
+func (m margin) node(line string, first bool) (width margin, rest string, ok bool) {
+	if m == 0 && !first {
+		return 0, line, true
+	}
+	graph, rest := cutGraph(line)
+	star := strings.IndexByte(graph, '*')
+	return margin(len(graph)), rest, first && star < 0 || star >= 0 && (first || star <= int(m))
+}
+
+func (m margin) strip(line string) string { return line[min(int(m), len(line)):] }
+
+func (p *logParser) parseMedium() {
+	const (
+		inHeader = iota
+		inMessage
+		inAttachment // stats, patches and notes
+	)
+	var (
+		c     *Commit
+		m     margin
+		state int
+	)
+	p.reserve(strings.Count(p.rest, "Author:"))
+	for p.rest != "" {
+		line := p.next()
+		if width, rest, ok := m.node(line, c == nil); ok {
+			if hash := commitHeader(rest); hash != "" {
+				if m, state = width, inHeader; c != nil && c.Hash == hash { // -m repeats a merge for each parent
+					p.Commits, p.message = p.Commits[:len(p.Commits)-1], p.message[:0]
+				}
+				c = p.begin()
+				c.setHash(hash)
+				continue
+			}
+			if m > 0 && c != nil {
+				p.skip(line)
+				continue
+			}
+		}
+		switch line = m.strip(line); {
+		case isBlank(line):
+			if state == inHeader && c != nil {
+				state = inMessage
+			} else if state == inMessage {
+				p.message = append(p.message, "")
+			}
+		case c == nil:
+			p.skip(line)
+		case state != inAttachment && strings.HasPrefix(line, "    ") && (state == inMessage || c.Author != ""):
+			state, p.message = inMessage, append(p.message, line[4:])
+		case state == inHeader:
+			p.readHeader(c, line)
+		case !isAttachment(line) && (state == inMessage && len(p.message) == 0 || hasAnyPrefix(line, "Author: ", "commit ") || strings.Contains(line, " ") && !strings.Contains(line, "/")):
+			p.skip(line)
+			fallthrough
+		default:
+			state = inAttachment
+		}
+	}
+	p.end()
+}
+
+// readHeader passes over the committer, the parents and the lines of a signature.
+func (p *logParser) readHeader(c *Commit, line string) {
+	switch key, value, _ := strings.Cut(line, " "); key {
+	case "Author:", "author":
+		name, rest, _ := strings.Cut(value, "<")
+		email, date, _ := strings.Cut(rest, ">")
+		c.Author, c.Email = strings.TrimSpace(name), email
+		if key == "author" { // the raw format
+			p.setDate(c, strings.TrimSpace(date))
+		}
+	case "Date:", "AuthorDate:":
+		p.setDate(c, strings.TrimSpace(value))
+	}
+}
+
+// isAttachment reports whether line, which is not empty, belongs to a stat, a patch or a note.
+func isAttachment(line string) bool {
+	return strings.IndexByte(" +-@\\:", line[0]) >= 0 || strings.Contains(line, "\t") ||
+		hasAnyPrefix(line, "diff --", "Notes:", "Notes (", "rename to ", "copy to ") || hasAnyPrefix(line, patchHeaders...)
+}
+
+func isSignature(line string) bool {
+	return hasAnyPrefix(line, "gpg: ", "gpgsm: ", `Good "git" signature`, "No signature", "No principal matched", "Primary key fingerprint:")
+}
+
+func (p *logParser) parseOneline() {
+	var m margin
+	decorated, signed := false, false
+	p.reserve(strings.Count(p.rest, "\n"))
+	for p.rest != "" {
+		line := p.next()
+		width, rest, ok := m.node(line, len(p.Commits) == 0)
+		hash, subject, _ := strings.Cut(rest, " ")
+		if ok && looksLikeHash(hash) {
+			m = width
+			p.begin().setHash(hash)
+			// The first line of a decorated log nearly always shows it: HEAD, a tag or a remote branch.
+			if refs, after, sure := cutDecoration(subject); sure || decorated && refs != "" {
+				if typ, _, _, _ := parseConventional(after); !sure && typ == "" {
+					p.doubt("starts with what was taken for a branch name", refs)
+				}
+				decorated, subject = true, after
+			}
+		} else if subject = m.strip(line); !signed {
+			if _, drawn := cutGraph(line); drawn != "" && (len(p.Commits) == 0 || subject != "" && !isAttachment(subject)) {
+				p.skip(line)
+			}
+			continue
+		}
+		// --show-signature puts its lines between the id and the subject.
+		if signed = isSignature(subject); !signed {
+			p.message = append(p.message, subject)
+		}
+	}
+	p.end()
+}
+
+// cutDecoration parts a leading list of refs from a subject. A list such as "(wip)"
+// may as well be the subject's own, and is not sure.
+func cutDecoration(subject string) (refs, rest string, sure bool) {
+	if !strings.HasPrefix(subject, "(") {
+		return "", subject, false
+	}
+	refs, rest, ok := strings.Cut(subject[1:]+" ", ") ")
+	if !ok || slices.ContainsFunc(strings.Split(refs, ", "), func(ref string) bool {
+		name, marked := cutAnyPrefix(ref, "HEAD -> ", "tag: ")
+		sure = sure || marked || name == "HEAD" || name == "grafted" || hasAnyPrefix(name, "origin/", "upstream/", "refs/")
+		return name != "HEAD" && brokenRule(name) != ""
+	}) {
+		return "", subject, false
+	}
+	return refs, rest, sure
+}

@@ -1,0 +1,104 @@
+package gitflow
+
+import (
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+
+	"github.com/toolbelt/toolbelt/internal/fault"
+)
+
+const (
+	headsPrefix = "refs/heads/"
+
+	// maxName keeps a name, revision or path well within any system's argv.
+	maxName = 4096
+)
+
+// CheckBranchName returns nil where git check-ref-format --branch accepts name as
+// it stands, and otherwise an [ErrInvalidBranch] that names the broken rule.
+// [PlanBranch] refuses a few more spellings, which git takes for other refs.
+func CheckBranchName(name string) error {
+	if rule := brokenRule(name); rule != "" {
+		return fault.New(ErrInvalidBranch, "%s is not a valid branch name: %s", quote(name), rule)
+	}
+	return nil
+}
+
+func brokenRule(name string) string {
+	// go-git accepts HEAD and refuses a component that is exactly @; git does the opposite.
+	mended := strings.ReplaceAll(name, "@", "@a")
+	switch {
+	case name == "":
+		return "it is empty; name the branch"
+	case name == "HEAD":
+		return "HEAD stands for whatever is checked out; name the branch itself"
+	case name[0] == '-':
+		return "a leading - would be read as an option"
+	case strings.Contains(name, "@{") || strings.Contains(name, ".."):
+		return "it cannot hold .. or @{"
+	case plumbing.NewBranchReferenceName(mended).Validate() == nil:
+		return ""
+	case strings.ContainsAny(name, ` ~^:?*[\`) || hasControl(name):
+		return `it cannot hold a space, a control character or any of ~ ^ : ? * [ \`
+	}
+	return "it cannot end with a dot, and no part between slashes can be empty, start with a dot or end with .lock"
+}
+
+// checkName is CheckBranchName for a name that goes into an argv as field.
+func checkName(field, name string) error {
+	rule := brokenRule(name)
+	first, _, nested := strings.Cut(foldCase(name), "/")
+	switch {
+	case rule != "":
+	case len(name) > maxName:
+		rule = "it is over the limit of 4096 bytes"
+	case name == "@": // @ is HEAD, which may be main
+		rule = "@ stands for whatever is checked out; name the branch itself"
+	case name[0] == '+': // +main force-pushes without force
+		rule = "a leading + would force a push"
+	case nested && (first == "refs" || first == "heads" || first == "tags" || first == "remotes"): // heads/main is main
+		rule = "give the short name, without refs/, heads/, tags/ or remotes/"
+	default:
+		return nil
+	}
+	return fault.New(ErrInvalidBranch, "%s %s is refused: %s", field, quote(name), rule)
+}
+
+// isWord reports whether git takes s for one operand, and never for an option.
+func isWord(s string) bool {
+	return len(s) <= maxName && !strings.HasPrefix(s, "-") && !hasControl(s)
+}
+
+func hasControl(s string) bool {
+	return strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r == 0x7f })
+}
+
+// isHash reports whether s could be an object id, whole or abbreviated.
+func isHash(s string) bool {
+	for i := range len(s) {
+		if c := s[i]; c-'0' > 9 && c-'a' > 5 {
+			return false
+		}
+	}
+	return 4 <= len(s) && len(s) <= 64
+}
+
+// foldCase gives one spelling to the names that a macOS or Windows disk takes for one.
+func foldCase(s string) string { return strings.ToLower(strings.ToUpper(s)) }
+
+// matchStars reports whether s fits pattern, in which * stands for any text.
+func matchStars(pattern, s string) bool {
+	part, pattern, starred := strings.Cut(pattern, "*")
+	s, ok := strings.CutPrefix(s, part)
+	if !starred {
+		return ok && s == ""
+	}
+	for ok {
+		if part, pattern, starred = strings.Cut(pattern, "*"); !starred {
+			return strings.HasSuffix(s, part)
+		}
+		_, s, ok = strings.Cut(s, part)
+	}
+	return false
+}

@@ -1,0 +1,113 @@
+package gitflow
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/toolbelt/toolbelt"
+)
+
+func (j *job) planContinue(s snapshot) step {
+	if s.operation == "" || s.operation == OperationBisect {
+		j.refuse(ErrNoOperation, "there is no merge, rebase, cherry-pick, revert or am to continue; after a stash pop, resolving the files is all")
+	}
+	// No option stops a rebase that has begun from updating its branches.
+	if s.operation == OperationRebase {
+		if s.record("rebase-apply/head-name", "rebase-merge/head-name") == "" {
+			j.refuse(toolbelt.ErrFailed, "git's record of the rebase does not name its branch; ask a person to finish it")
+		}
+		branches := []string{s.rebased(), j.currentBranch()}
+		for _, line := range s.records["rebase-merge/update-refs"] {
+			if branch, ok := strings.CutPrefix(line, headsPrefix); ok {
+				branches = append(branches, strings.TrimSuffix(branch, "\n"))
+			}
+		}
+		j.guardRewrite("finishing this rebase", "abort it, or ask a person to finish it", branches...)
+	}
+	if len(s.conflicted) > 0 {
+		j.refuse(ErrUnfinished, "conflicts remain in %s; resolve them first", quoteSome(pathsOf(s.conflicted)))
+	}
+	j.guardUntracked(j.stillToApply(s))
+	return step{commands: []toolbelt.Command{j.change("-c", "submodule.recurse=false", string(s.operation), "--continue")}}
+}
+
+// guardRewrite refuses a step that takes commits from branches, if any is protected.
+func (j *job) guardRewrite(step, advice string, branches ...string) {
+	aliases := j.localAliases()
+	for _, branch := range branches {
+		if branch != "" && j.cfg.protects(branch) {
+			j.refuse(ErrProtectedBranch, "%s would rewrite the protected branch %s; %s", step, quote(branch), advice)
+		}
+		j.guardAliases(branch, aliases)
+	}
+}
+
+// stillToApply returns the changes of the commits or patches that are yet to come.
+func (j *job) stillToApply(s snapshot) (f footprint) {
+	if s.operation == OperationAm || s.record("rebase-apply/head-name") != "" {
+		headers := j.overPaths(j.grep(j.gitDir, "-h", "-e", "^(diff --git|rename to|copy to) "), []string{"rebase-apply"})
+		for _, line := range split(withLF(headers), "\n") {
+			if name, ok := patchTarget(line); ok {
+				f.written = append(f.written, change{oldPath: name, path: name})
+			}
+		}
+		return f
+	}
+	var named []string
+	for _, line := range slices.Concat(s.records["rebase-merge/git-rebase-todo"], s.records["sequencer/todo"]) {
+		words := strings.Fields(line) // "pick ID subject", or with an option, "fixup -C ID"
+		if i := slices.IndexFunc(words[:min(len(words), 3)], isHash); i > 0 && !slices.Contains([]string{"#", "drop", "d"}, words[0]) {
+			named = append(named, words[i])
+		}
+	}
+	if len(named) == 0 {
+		return f
+	}
+	ids := j.output(withInput(j.git("rev-list", "--no-walk=unsorted", "--ignore-missing", "--stdin"), strings.Join(named, "\n")+"\n"))
+	f.written = j.commitChanges(ids)
+	if s.operation == OperationRevert {
+		for i, c := range f.written {
+			f.written[i] = change{oldPath: c.path, path: c.oldPath, oldMode: c.mode, mode: c.oldMode}
+		}
+	}
+	if next, _ := cutLine(ids); next != "" {
+		f.beside = j.changes(next, "HEAD")
+	}
+	return f
+}
+
+func (j *job) planAbort(s snapshot) step {
+	// An abort moves branch back to target, and resets the files to it.
+	branch, target := j.currentBranch(), "HEAD"
+	switch s.operation {
+	case "":
+		j.refuse(ErrNoOperation, "no merge, rebase, cherry-pick, revert, am or bisect is in progress, so there is nothing to abort")
+	case OperationRebase:
+		branch, target = cmp.Or(s.rebased(), branch), s.record("rebase-apply/orig-head", "rebase-merge/orig-head")
+	case OperationCherryPick, OperationRevert:
+		target = cmp.Or(s.record("sequencer/head"), target)
+	case OperationAm:
+		target = "ORIG_HEAD"
+	case OperationBisect:
+		start := s.record("BISECT_START")
+		branch, target = "", cmp.Or(j.refs(headsPrefix + start)[headsPrefix+start], start)
+	}
+	if target = j.commit(target); target == "" {
+		j.refuse(toolbelt.ErrNotFound, "the commit at which the %s began is unknown; ask a person to end it", s.operation)
+	}
+	// The commits that a series has made so far, or that came after it began, would go.
+	if branch != "" && j.commit(headsPrefix+branch) != target {
+		j.guardRewrite("aborting this "+string(s.operation), "continue it, or ask a person to end it with --quit", branch)
+	}
+
+	j.guardUntracked(footprint{written: j.resetChanges(target), missing: missingOf(s.entries)})
+	return step{
+		atRisk: slices.Concat(s.entries, j.hiddenEdits()),
+		commands: []toolbelt.Command{
+			// An abort fails on a file whose time changed and whose content did not.
+			j.change("update-index", "-q", "--unmerged", "--refresh"),
+			j.change(append([]string{"-c", "submodule.recurse=false"}, s.operation.abortArgs()...)...),
+		},
+	}
+}

@@ -1,0 +1,192 @@
+package gitflow
+
+import (
+	"slices"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/internal/text"
+)
+
+// An Operation is something that git has begun and not finished.
+type Operation string
+
+// The operations. A conflicted stash pop is none.
+const (
+	OperationMerge      Operation = "merge"
+	OperationRebase     Operation = "rebase"
+	OperationCherryPick Operation = "cherry-pick"
+	OperationRevert     Operation = "revert"
+	OperationBisect     Operation = "bisect"
+	OperationAm         Operation = "am"
+)
+
+// A State says what the two sides did to a conflicted file.
+type State string
+
+// The states, as git status names them.
+const (
+	StateBothModified  State = "both-modified"
+	StateBothAdded     State = "both-added"
+	StateBothDeleted   State = "both-deleted"
+	StateAddedByUs     State = "added-by-us"
+	StateAddedByThem   State = "added-by-them"
+	StateDeletedByUs   State = "deleted-by-us"
+	StateDeletedByThem State = "deleted-by-them"
+	StateUnmerged      State = "unmerged" // the format does not tell
+)
+
+// states is indexed by the stages that the index holds: 1 for the base, 2 for ours
+// and 4 for theirs.
+var states = [8]struct {
+	state      State
+	code, hint string
+}{
+	{StateUnmerged, "", "Settle the file, then stage it."},
+	{StateBothDeleted, "DD", "Both sides deleted or renamed it; stage the deletion."},
+	{StateAddedByUs, "AU", "Only ours has it; take ours to keep it, theirs to drop it."},
+	{StateDeletedByThem, "UD", "Ours changed it and theirs deleted it; take ours to keep it, theirs to delete it."},
+	{StateAddedByThem, "UA", "Only theirs has it; take theirs to keep it, ours to drop it."},
+	{StateDeletedByUs, "DU", "Ours deleted it and theirs changed it; take theirs to keep it, ours to delete it."},
+	{StateBothAdded, "AA", "Both sides added it; take a side or combine them, then stage it."},
+	{StateBothModified, "UU", "Both sides changed it; take a side or combine them, then stage it."},
+}
+
+// stateOfCode returns "" where the two letters of a short status are no conflict.
+func stateOfCode(code string) State {
+	for _, s := range states[1:] {
+		if s.code == code {
+			return s.state
+		}
+	}
+	return ""
+}
+
+// stagesOf returns the index of state in states.
+func stagesOf(state State) int {
+	for stages, s := range states {
+		if s.state == state {
+			return stages
+		}
+	}
+	return 0
+}
+
+// A ConflictReport lists the conflicted files, and says how to go on.
+type ConflictReport struct {
+	Format      Format     `json:"format"`
+	Operation   Operation  `json:"operation"` // empty where there is none, or the format does not tell
+	Branch      string     `json:"branch"`    // in a rebase, the one being rebased
+	InProgress  bool       `json:"inProgress"`
+	AllResolved bool       `json:"allResolved"`
+	Conflicted  []Conflict `json:"conflicted"`
+	Paths       []string   `json:"paths"` // those of Conflicted
+	Count       int        `json:"count"` // all conflicted files, listed or not
+	Truncated   bool       `json:"truncated"`
+	Markers     int        `json:"markers"` // the sum of the files' Blocks
+	OursLabel   string     `json:"oursLabel"`
+	TheirsLabel string     `json:"theirsLabel"`
+
+	// The commands are quoted for a POSIX shell, and empty where they do not apply.
+	StageCommand    string `json:"stageCommand"`
+	ContinueCommand string `json:"continueCommand"`
+	AbortCommand    string `json:"abortCommand"`
+
+	Notes []string `json:"notes"`
+
+	git []string // how the commands start
+}
+
+// A Conflict is one conflicted file.
+type Conflict struct {
+	Path   string `json:"path"`
+	State  State  `json:"state"`
+	Stages []int  `json:"stages"` // which of base (1), ours (2) and theirs (3) exist
+	Blocks int    `json:"blocks"` // conflict blocks, where the format shows content
+	Hint   string `json:"hint"`
+	Hunks  []Hunk `json:"hunks,omitzero"` // only from a [Repo], and only for text files
+}
+
+// A Hunk is one conflict block. Each side's text keeps its line endings.
+type Hunk struct {
+	StartLine int    `json:"startLine"` // of the <<<<<<< marker, from 1
+	EndLine   int    `json:"endLine"`   // of the >>>>>>> marker
+	Ours      string `json:"ours"`
+	Base      string `json:"base"` // empty unless the file shows it, as in the diff3 style
+	Theirs    string `json:"theirs"`
+}
+
+const rebaseSwap = "In a rebase ours and theirs swap: ours is the new base, theirs is your commit."
+
+// finish fills in what follows from Conflicted and Operation.
+func (r *ConflictReport) finish(git ...string) {
+	r.git = git
+	r.Count, r.AllResolved, r.InProgress = len(r.Conflicted), len(r.Conflicted) == 0, r.Operation != ""
+	var hints [len(states)]string
+	for i, s := range states {
+		if hints[i] = s.hint; r.Operation == OperationRebase {
+			hints[i] += " " + rebaseSwap
+		}
+	}
+	for i := range r.Conflicted {
+		c := &r.Conflicted[i]
+		stages := stagesOf(c.State)
+		for stage := range 3 {
+			if stages>>stage&1 == 1 {
+				c.Stages = append(c.Stages, stage+1)
+			}
+		}
+		c.Hint = hints[stages]
+		r.Markers += c.Blocks
+	}
+	r.list(r.Conflicted)
+	if r.InProgress {
+		r.AbortCommand = r.shell(r.Operation.abortArgs()...)
+	}
+	if r.InProgress && r.Operation != OperationBisect {
+		r.ContinueCommand = r.shell(string(r.Operation), "--continue")
+	}
+}
+
+func (o Operation) abortArgs() []string {
+	if o == OperationBisect {
+		return []string{"bisect", "reset"}
+	}
+	return []string{string(o), "--abort"}
+}
+
+// list makes files the ones that the report shows.
+func (r *ConflictReport) list(files []Conflict) {
+	r.Conflicted, r.Paths, r.StageCommand = files, make([]string, len(files)), ""
+	for i, c := range files {
+		r.Paths[i] = c.Path
+	}
+	if len(files) > 0 { // as a pattern, [id].tsx would also stage i.tsx
+		r.StageCommand = r.shell(append([]string{"--literal-pathspecs", "add", "--"}, r.Paths...)...)
+	}
+}
+
+func (r *ConflictReport) shell(args ...string) string {
+	return toolbelt.Command{Argv: slices.Concat(r.git, args)}.String()
+}
+
+// limit returns the report with at most n files.
+func (r ConflictReport) limit(n int) ConflictReport {
+	if n < len(r.Conflicted) {
+		r.list(r.Conflicted[:n])
+		r.Truncated = true
+	}
+	return r
+}
+
+func (r ConflictReport) summary() string {
+	found := text.Count(r.Count, "file is", "files are") + " conflicted"
+	switch {
+	case r.Count > 0 && r.InProgress:
+		return found + "; the " + string(r.Operation) + " is waiting."
+	case r.Count > 0:
+		return found + "."
+	case r.InProgress:
+		return "No file is conflicted, but the " + string(r.Operation) + " is still in progress."
+	}
+	return "No file is conflicted."
+}
