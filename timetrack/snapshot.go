@@ -32,6 +32,10 @@ var (
 	errDamaged    = errors.New("the ledger is not valid JSON")
 )
 
+// likeSeconds reports whether a time has ten digits. It is then another program's
+// epoch seconds, which read as milliseconds would bill decades, or nothing.
+func likeSeconds(ms int64) bool { return 1e9 <= ms && ms < 1e10 }
+
 // ParseLedger reads a ledger in format version 1. Empty data is an empty ledger.
 // Fields that it does not know are kept for [Ledger.Encode]. So is an entry that
 // breaks the format, which counts nowhere and is named in [State.LoadError].
@@ -168,6 +172,8 @@ func readRow(s *scanner) (r row, problem string) {
 		problem = "it has no id"
 	case r.start < 0:
 		problem = "it has no startMs"
+	case likeSeconds(r.start) || likeSeconds(r.end):
+		problem = "its times look like epoch seconds"
 	case r.end != running && r.end < r.start:
 		problem = "it ends before it starts"
 	}

@@ -177,8 +177,10 @@ func entryTime(code toolbelt.Code, t, now time.Time) (int64, error) {
 	switch {
 	case t.After(now.Add(24 * time.Hour)): // a slip in the year or month would be billed
 		return 0, fault.New(code, "%s is more than 24 hours ahead, as it is now %s; check the date", iso(t), iso(now))
-	case t.Before(time.UnixMilli(0)) || t.After(time.UnixMilli(maxInstant)): // the entry would not load again
+	case t.Before(time.UnixMilli(0)) || !t.Before(time.UnixMilli(maxInstant+1)): // the entry would not load again
 		return 0, fault.New(code, "%s is outside the years 1970 to 2199; check the date", iso(t))
+	case likeSeconds(t.UnixMilli()):
+		return 0, fault.New(code, "%s looks like epoch seconds taken for milliseconds; check the date", iso(t))
 	}
 	return t.UnixMilli(), nil
 }
