@@ -82,7 +82,14 @@ func (in *Inspector) checkInProcess(ctx context.Context, r ComposeRequest) (*che
 	defer cancel()
 	c := &checker{ctx: limited, dir: in.config.Dir, env: in.config.Env, content: slices.Clone(r.Content)}
 	done := make(chan error, 1)
-	go func() { done <- c.check(r.Path) }()
+	go func() {
+		defer func() {
+			if recover() != nil { // a parser's: the host could not recover from it here
+				done <- fault.New(toolbelt.ErrFailed, "the Compose check crashed on this project; please report it")
+			}
+		}()
+		done <- c.check(r.Path)
+	}()
 	select {
 	case err := <-done:
 		if limited.Err() == nil {

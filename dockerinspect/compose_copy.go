@@ -259,7 +259,8 @@ func (cp *copies) Load(ctx context.Context, path string) (string, error) {
 		return "", errors.New("an extends whose file and service stand in different documents is not followed; write them together")
 	}
 	if cp.tempDir == "" {
-		cp.tempDir, cp.diskErr = os.MkdirTemp("", "toolbelt-compose-")
+		parent, _ := filepath.Abs(os.TempDir()) // compose-go would start a relative path at the project
+		cp.tempDir, cp.diskErr = os.MkdirTemp(parent, "toolbelt-compose-")
 	}
 	path = filepath.Join(cp.tempDir, cp.issued[f])
 	if cp.diskErr == nil && !cp.written[f] {

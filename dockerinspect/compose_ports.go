@@ -67,7 +67,7 @@ func (c *checker) lintPort(n *node) {
 	b, err := parsePort(n)
 	if err != nil && n.parent.kind == kindList {
 		c.errorf(n.position, RulePort, "%s is not a valid port%s; write [[IP:]HOST:]CONTAINER[/PROTOCOL], with ports up to 65535", text.Quote(n.written), n.reason(err))
-	} else if b.first == 0 && !n.field("published").secret {
+	} else if b.first == 0 {
 		c.warnf(n.position, RulePort, "host port 0 makes the engine choose a port, and another one at each start")
 	}
 }

@@ -59,7 +59,7 @@ func (c *checker) lintService(service *node) {
 	if restart := service.get("restart"); restart.is(kindString) && restart.known() != "" && !restartPolicy.MatchString(restart.value) {
 		c.warnf(restart.position, RuleValue, "restart policy %s is unknown, and the engine will refuse it; use no, always, on-failure or unless-stopped", text.Quote(restart.written))
 	}
-	if privileged := service.get("privileged"); privileged != nil && !privileged.secret && yesOrNo(privileged.known()) == "true" {
+	if privileged := service.get("privileged"); yesOrNo(privileged.known()) == "true" {
 		c.warnf(privileged.position, RuleHostAccess, "%v is privileged, which gives the container control of the host", service)
 	}
 }

@@ -62,7 +62,7 @@ func whyItEnded(d Details) (cause, next string) {
 	code, signal := d.ExitCode, d.ExitCode-128
 	engine := strings.ToLower(d.Error)
 	// The engine also gives 126 and 127 for a mount that failed.
-	aboutCommand := engine == "" || !containsAny(engine, "mount", "network", "device")
+	aboutCommand := strings.Contains(engine, "exec: ") || !containsAny(engine, "mount", "network", "device")
 	switch {
 	case d.OOMKilled && d.MemoryLimit > 0:
 		return fmt.Sprintf("ran out of memory at its limit of %d MiB and was killed (exit code %d)", d.MemoryLimit>>20, code),
@@ -71,7 +71,7 @@ func whyItEnded(d Details) (cause, next string) {
 		return fmt.Sprintf("was killed when the host ran out of memory (exit code %d)", code), "Check the host's memory, and give the container a limit."
 	case containsAny(engine, "already allocated", "address already in use"):
 		return "could not start because a host port is already in use", "Find what holds the port with docker_ps, or publish another."
-	case aboutCommand && (code == 127 || strings.Contains(engine, "executable file not found")):
+	case aboutCommand && code == 127, strings.Contains(engine, "executable file not found"):
 		return fmt.Sprintf("failed with \"command not found\" (exit code %d)", code), "Check that the entrypoint, the command and what they call are in the image."
 	case aboutCommand && code == 126:
 		return "could not execute its command (exit code 126)", "Check that the file has permission to execute, and is not a directory."

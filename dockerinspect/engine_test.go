@@ -1,0 +1,260 @@
+package dockerinspect_test
+
+import (
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/dockerinspect"
+	"github.com/toolbelt/toolbelt/internal/enginetest"
+	"github.com/toolbelt/toolbelt/internal/tooltest"
+)
+
+// eachCLI runs a test with every distinct docker on the PATH.
+func eachCLI(t *testing.T, test func(*testing.T, *dockerinspect.Inspector)) {
+	t.Helper()
+	for _, cli := range enginetest.Installed("docker") {
+		t.Run(strings.ReplaceAll(cli, "/", "_"), func(t *testing.T) {
+			test(t, inspector(t, dockerinspect.Config{DockerPath: cli, Timeout: patience}))
+		})
+	}
+}
+
+func logs(t *testing.T, in *dockerinspect.Inspector, r dockerinspect.LogsRequest) dockerinspect.Log {
+	t.Helper()
+	result, err := in.Logs(t.Context(), r)
+	require.NoError(t, err)
+	return result.Log
+}
+
+func inspect(t *testing.T, in *dockerinspect.Inspector, name string) (result dockerinspect.InspectResult) {
+	t.Helper()
+	r := tooltest.Call(t, in.Tools(), "docker_inspect", tooltest.Args{"container": name})
+	require.NoError(t, r.Err)
+	requireNoSecret(t, string(r.JSON))
+	r.Into(t, &result)
+	return result
+}
+
+var labelled = []string{
+	"--env", "TOKEN=" + secret, "--label", "note=" + secret + ",com.docker.compose.service=forged",
+	"--label", "com.docker.compose.project=shop", "--label", "com.docker.compose.service=api",
+}
+
+func requireListed(t *testing.T, in *dockerinspect.Inspector, engine *enginetest.Engine, name string) {
+	t.Helper()
+	result, err := in.PS(t.Context(), dockerinspect.PSOptions{Name: name})
+	require.NoError(t, err)
+	require.Len(t, result.Containers, 1)
+	c := result.Containers[0]
+	assert.Len(t, c.ID, 64)
+	assert.Contains(t, c.Image, engine.Image)
+	assert.Contains(t, c.Status, "Up")
+	assert.Equal(t, []string{name, "running", "shop", "api"}, []string{c.Name, string(c.State), c.ComposeProject, c.ComposeService})
+
+	result, err = in.PS(t.Context(), dockerinspect.PSOptions{Name: name[:len(name)-1] + "."})
+	require.NoError(t, err)
+	assert.Empty(t, result.Containers, "a dot is literal")
+}
+
+func TestEngine(t *testing.T) {
+	engine := enginetest.New(t, "docker")
+	run := func(name string, test func(*testing.T)) {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(t)
+		})
+	}
+
+	run("running", func(t *testing.T) {
+		name := engine.Start(t, enginetest.Serve, labelled...)
+		eachCLI(t, func(t *testing.T, in *dockerinspect.Inspector) {
+			requireListed(t, in, engine, name)
+			got := inspect(t, in, name)
+			assert.Contains(t, got.Container.EnvKeys, "TOKEN")
+			assert.Equal(t, "api", got.Container.ComposeService)
+			assert.Contains(t, got.Diagnosis, "is running")
+		})
+	})
+
+	run("exited", func(t *testing.T) {
+		name := engine.Run(t, enginetest.Crash)
+		eachCLI(t, func(t *testing.T, in *dockerinspect.Inspector) {
+			assert.Contains(t, tooltest.Call(t, in.Tools(), "docker_ps", tooltest.Args{"name": name}).Fields["message"], "stopped containers are hidden")
+			assert.Len(t, tooltest.Call(t, in.Tools(), "docker_ps", tooltest.Args{"name": name, "all": true}).Fields["containers"], 1)
+			assert.Contains(t, inspect(t, in, name).Diagnosis, "exit code 1")
+			assert.Equal(t, dockerinspect.Log{Lines: []string{"starting", "fatal: cannot reach the database"}, ErrorLines: 1, Scanned: 2},
+				logs(t, in, dockerinspect.LogsRequest{Container: name, Since: dockerinspect.Moment{Ago: 48 * time.Hour}}))
+		})
+	})
+
+	run("killed", func(t *testing.T) {
+		name := engine.Start(t, enginetest.Serve)
+		engine.Do(t, "kill", name)
+		engine.Await(t, name, "{{.State.Status}}", "exited")
+		eachCLI(t, func(t *testing.T, in *dockerinspect.Inspector) {
+			assert.Contains(t, inspect(t, in, name).Diagnosis, "SIGKILL")
+		})
+	})
+
+	run("out of memory", func(t *testing.T) {
+		if engine.Do(t, "info", "--format", "{{and .MemoryLimit .SwapLimit}}") != "true" {
+			t.Skip("this engine cannot limit memory")
+		}
+		// Under cgroups v1 the engine can see the exit first, and miss the cause.
+		var name string
+		for range 10 {
+			name = engine.Run(t, enginetest.Hog, "--memory", "32m", "--memory-swap", "32m")
+			if engine.Do(t, "inspect", "--format", "{{.State.OOMKilled}}", name) == "true" {
+				break
+			}
+		}
+		eachCLI(t, func(t *testing.T, in *dockerinspect.Inspector) {
+			got := inspect(t, in, name)
+			assert.Equal(t, int64(32<<20), got.Container.MemoryLimit)
+			assert.Contains(t, got.Diagnosis, "out of memory at its limit of 32 MiB")
+		})
+	})
+
+	run("unhealthy", func(t *testing.T) {
+		name := engine.Start(t, enginetest.Serve, "--health-cmd", "probe "+secret, "--health-interval", "500ms", "--health-retries", "1")
+		engine.Await(t, name, "{{.State.Health.Status}}", "unhealthy")
+		eachCLI(t, func(t *testing.T, in *dockerinspect.Inspector) {
+			got := inspect(t, in, name)
+			assert.Contains(t, got.Diagnosis, "probe has failed")
+			assert.Contains(t, got.Container.Health.LastOutput, "/bin/sh", "the image has no shell")
+		})
+	})
+
+	run("restarting", func(t *testing.T) {
+		name := engine.Start(t, enginetest.Crash, "--restart", "always")
+		engine.Await(t, name, `{{ne (print .RestartCount) "0"}}`, "true")
+		eachCLI(t, func(t *testing.T, in *dockerinspect.Inspector) {
+			got := inspect(t, in, name)
+			assert.Equal(t, "always", got.Container.RestartPolicy)
+			assert.Contains(t, got.Diagnosis, "crash loop")
+		})
+	})
+
+	run("a whole command line as the program", func(t *testing.T) {
+		name := engine.Create(t, enginetest.Serve, "--entrypoint", "/serve --token "+secret)
+		require.Error(t, exec.Command(engine.CLI, "start", name).Run())
+		eachCLI(t, func(t *testing.T, in *dockerinspect.Inspector) {
+			got := inspect(t, in, name)
+			assert.Contains(t, got.Container.Error, "[command]")
+			assert.Contains(t, got.Diagnosis, "command not found")
+		})
+	})
+
+	run("a terminal", func(t *testing.T) {
+		name := engine.Run(t, enginetest.Colour, "--tty")
+		eachCLI(t, func(t *testing.T, in *dockerinspect.Inspector) {
+			assert.Equal(t, []string{"red", "plain"}, logs(t, in, dockerinspect.LogsRequest{Container: name}).Lines)
+		})
+	})
+
+	run("a line of 100 kB", func(t *testing.T) {
+		name := engine.Run(t, enginetest.LongLine)
+		eachCLI(t, func(t *testing.T, in *dockerinspect.Inspector) {
+			found := logs(t, in, dockerinspect.LogsRequest{Container: name, Grep: "NEEDLE"})
+			require.Len(t, found.Lines, 1)
+			assert.Regexp(t, `^…x+needley+… \[truncated from 100000 bytes\]$`, found.Lines[0])
+
+			all := logs(t, in, dockerinspect.LogsRequest{Container: name, Tail: 3})
+			require.Len(t, all.Lines, 3, "the engine's tail counts pieces")
+			assert.Equal(t, "before", all.Lines[0])
+			assert.False(t, all.Truncated)
+		})
+	})
+
+	run("interleaved streams", func(t *testing.T) {
+		name := engine.Run(t, enginetest.Interleave)
+		eachCLI(t, func(t *testing.T, in *dockerinspect.Inspector) {
+			assert.Equal(t, strings.Split(strings.TrimSpace(repeat(10, "line #\n")), "\n"), logs(t, in, dockerinspect.LogsRequest{Container: name}).Lines)
+			assert.Equal(t, []string{"line 7", "line 9"}, logs(t, in, dockerinspect.LogsRequest{Container: name, Stream: dockerinspect.Stderr, Tail: 2}).Lines)
+
+			stamp, _, _ := strings.Cut(logs(t, in, dockerinspect.LogsRequest{Container: name, Timestamps: true}).Lines[4], " ")
+			until, err := dockerinspect.ParseMoment(stamp)
+			require.NoError(t, err)
+			assert.Equal(t, []string{"line 3", "line 4"}, logs(t, in, dockerinspect.LogsRequest{Container: name, Until: until, Tail: 2}).Lines)
+			assert.Empty(t, engine.Do(t, "logs", "--tail", "2", "--until", stamp, name), "the engine alone takes the tail first")
+		})
+	})
+
+	run("200,000 lines", func(t *testing.T) {
+		name := engine.Run(t, enginetest.Flood)
+		eachCLI(t, func(t *testing.T, in *dockerinspect.Inspector) {
+			newest := logs(t, in, dockerinspect.LogsRequest{Container: name, Tail: 1000})
+			require.Len(t, newest.Lines, 400)
+			assert.Contains(t, newest.Lines[399], "request 199999 ")
+			assert.True(t, newest.Truncated)
+
+			oldest := logs(t, in, dockerinspect.LogsRequest{Container: name, Grep: "request 150000 "})
+			assert.Len(t, oldest.Lines, 1)
+			assert.Equal(t, 50_000, oldest.Scanned)
+			beyond := logs(t, in, dockerinspect.LogsRequest{Container: name, Grep: "request 149999 "})
+			assert.Empty(t, beyond.Lines)
+			assert.True(t, beyond.Truncated)
+		})
+	})
+
+	run("a driver that keeps nothing", func(t *testing.T) {
+		name := engine.Run(t, enginetest.Crash, "--log-driver", "none")
+		eachCLI(t, func(t *testing.T, in *dockerinspect.Inspector) {
+			_, err := in.Logs(t.Context(), dockerinspect.LogsRequest{Container: name})
+			assert.ErrorContains(t, err, "keeps no logs")
+		})
+	})
+
+	run("no such container", func(t *testing.T) {
+		eachCLI(t, requireNoSuchContainer)
+	})
+}
+
+func requireNoSuchContainer(t *testing.T, in *dockerinspect.Inspector) {
+	t.Helper()
+	for _, tool := range []string{"docker_logs", "docker_inspect"} {
+		assert.ErrorIs(t, tooltest.Call(t, in.Tools(), tool, tooltest.Args{"container": "toolbelt-test-absent"}).Err, toolbelt.ErrNotFound)
+	}
+}
+
+func TestARealCLIWithNoDaemon(t *testing.T) {
+	if enginetest.Installed("docker") == nil {
+		t.Skip("docker is not installed")
+	}
+	t.Setenv("DOCKER_CONFIG", t.TempDir())
+	t.Setenv("DOCKER_CONTEXT", "")
+	t.Setenv("DOCKER_HOST", "unix://"+filepath.Join(t.TempDir(), "s"))
+	eachCLI(t, func(t *testing.T, in *dockerinspect.Inspector) {
+		_, err := in.PS(t.Context(), dockerinspect.PSOptions{})
+		require.ErrorIs(t, err, toolbelt.ErrCommandFailed)
+		assert.ErrorContains(t, err, "the daemon is not running")
+	})
+}
+
+func TestPodman(t *testing.T) {
+	if enginetest.Installed("podman") == nil {
+		t.Skip("podman is not installed")
+	}
+	engine := enginetest.New(t, "podman")
+	in := inspector(t, dockerinspect.Config{DockerPath: "podman", Timeout: patience})
+	modest := []string{"--ulimit", "nofile=1024:1024", "--ulimit", "nproc=1024:1024"} // its defaults pass some hosts' limits
+
+	requireListed(t, in, engine, engine.Start(t, enginetest.Serve, append(modest, labelled...)...))
+	requireNoSuchContainer(t, in)
+
+	crashed := engine.Run(t, enginetest.Crash, modest...)
+	got := inspect(t, in, crashed)
+	assert.Contains(t, got.Diagnosis, "exit code 1")
+	assert.Nil(t, got.Container.Health)
+	assert.Equal(t, []string{"starting", "fatal: cannot reach the database"}, logs(t, in, dockerinspect.LogsRequest{Container: crashed}).Lines)
+
+	coloured := engine.Run(t, enginetest.Colour, append(modest, "--tty")...)
+	assert.Equal(t, []string{"red", "plain"}, logs(t, in, dockerinspect.LogsRequest{Container: coloured}).Lines)
+}

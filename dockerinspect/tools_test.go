@@ -1,0 +1,184 @@
+package dockerinspect_test
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/dockerinspect"
+	"github.com/toolbelt/toolbelt/internal/tooltest"
+)
+
+func TestNewRefusesASenselessConfig(t *testing.T) {
+	for _, config := range []dockerinspect.Config{
+		{MaxLogLines: -1}, {MaxLogLines: 50_001}, {Timeout: -1}, {MaxResultBytes: -1},
+		{Env: map[string]string{"": "a"}}, {Env: map[string]string{"A=" + secret: ""}}, {Env: map[string]string{"A": secret + "\x00"}},
+	} {
+		_, err := dockerinspect.New(config)
+		require.ErrorIs(t, err, toolbelt.ErrInvalidArguments)
+		requireNoSecret(t, err.Error())
+	}
+	inspector(t, dockerinspect.Config{MaxLogLines: 50_000})
+}
+
+func TestACommandCarriesTheConfig(t *testing.T) {
+	dir, executor := t.TempDir(), prints("")
+	_, err := inspector(t, dockerinspect.Config{Dir: dir, DockerPath: "./bin/podman", Executor: executor}).Logs(t.Context(), request{Container: "web"})
+	require.NoError(t, err)
+	assert.Equal(t, []toolbelt.Command{{
+		Argv: []string{filepath.Join(dir, "bin", "podman"), "logs", "--timestamps", "--tail", "101", "web"},
+		Dir:  dir, ReadOnly: true, KeepEnd: true, Timeout: 15 * time.Second,
+	}}, executor.commands)
+}
+
+func TestTheDefinitionsAreShortAndReadOnly(t *testing.T) {
+	all, size := tools(t, nil), 0
+	for _, tool := range all {
+		size += len(tool.Name) + len(tool.Description) + len(tool.InputSchema)
+		assert.True(t, tool.ReadOnly && !tool.Destructive, tool.Name)
+	}
+	assert.Less(t, size/len(all), 1300)
+}
+
+func TestABadArgumentStartsNoProcess(t *testing.T) {
+	containers := []any{"", "-f", "--follow", "../images/x", "/web", ".web", "a b", "a\n", "wéb", "a;b", strings.Repeat("a", 4097)}
+	moments := []any{"10", "0", "0s", "1772359200", "-10m", "--follow", "10 m", "10m\n", "yesterday", "2026-13-01", "2026-03-01 10:00:00", "9999999w"}
+	for _, tc := range []struct {
+		tool, field string
+		values      []any
+	}{
+		{"docker_ps", "name", []any{"--size", "a b", "a\u00a0", "a\r", "\x1b", strings.Repeat("a", 4097)}},
+		{"docker_inspect", "container", containers},
+		{"docker_logs", "container", containers},
+		{"docker_logs", "since", append(moments, "1m")}, // that one is later than until
+		{"docker_logs", "until", moments},
+		{"docker_logs", "tail", []any{-1, "all"}},
+		{"docker_logs", "stream", []any{"stdin"}},
+		{"docker_compose_config", "path", []any{"-", "--env-file=x", "a\nb", "a\x00"}},
+	} {
+		for _, value := range tc.values {
+			args, executor := tooltest.Args{}, prints("")
+			if tc.tool == "docker_logs" {
+				args = tooltest.Args{"container": "web", "until": "5m"}
+			}
+			args[tc.field] = value
+			r := tooltest.Call(t, tools(t, executor), tc.tool, args)
+			require.ErrorIs(t, r.Err, toolbelt.ErrInvalidArguments, "%v", args)
+			assert.Contains(t, r.Fields["message"], tc.field)
+			assert.EqualValues(t, -1, r.Fields["exitCode"])
+			assert.Empty(t, executor.commands)
+		}
+	}
+	assert.NoError(t, tooltest.Call(t, tools(t, prints("")), "docker_ps", tooltest.Args{"name": strings.Repeat("a", 4096)}).Err)
+}
+
+func TestAFailureSaysWhatToDo(t *testing.T) {
+	refused := errors.New("the user said no")
+	for _, tc := range []struct {
+		executor dockerinspect.Executor
+		code     error
+		exitCode int
+		want     string
+	}{
+		{nil, toolbelt.ErrCommandNotFound, -1, "not installed"},
+		{fails(1, "Cannot connect to the Docker daemon"), toolbelt.ErrCommandFailed, 1, "daemon is not running"},
+		{fails(1, "failed to connect to the docker API; check if the daemon is running"), toolbelt.ErrCommandFailed, 1, "daemon is not running"},
+		{fails(1, "permission denied while trying to connect to the Docker daemon socket"), toolbelt.ErrCommandFailed, 1, "no permission"},
+		{fails(1, "WARNING: config.json: permission denied\nError: No such container: web"), toolbelt.ErrNotFound, 1, "no such container"},
+		{fails(1, entry(1, "no such container "+secret)+"unexpected EOF"), toolbelt.ErrCommandFailed, 1, "exit code 1: unexpected EOF"},
+		{fails(125, ""), toolbelt.ErrCommandFailed, 125, "no message"},
+		{&script{err: refused}, refused, -1, "said no"},
+		{&script{err: context.DeadlineExceeded}, toolbelt.ErrTimeout, -1, "deadline"},
+	} {
+		all := inspector(t, dockerinspect.Config{Dir: t.TempDir(), DockerPath: "./absent", Executor: tc.executor}).Tools()
+		for tool, args := range map[string]string{"docker_ps": `{}`, "docker_logs": `{"container":"web"}`, "docker_inspect": `{"container":"web"}`} {
+			r := tooltest.Call(t, all, tool, args)
+			require.ErrorIs(t, r.Err, tc.code)
+			assert.Contains(t, r.Fields["message"], tc.want)
+			assert.Contains(t, r.Fields["command"], "absent")
+			assert.EqualValues(t, tc.exitCode, r.Fields["exitCode"])
+			requireNoSecret(t, string(r.JSON))
+		}
+	}
+}
+
+// requireSettled waits until no goroutine is inside the package.
+func requireSettled(t *testing.T) {
+	t.Helper()
+	require.Eventually(t, func() bool {
+		stacks := make([]byte, 1<<20)
+		return !strings.Contains(string(stacks[:runtime.Stack(stacks, true)]), "toolbelt/dockerinspect.")
+	}, patience, 10*time.Millisecond)
+}
+
+// cancelWhen returns a context that ends once a file matches the pattern.
+func cancelWhen(t *testing.T, pattern string) context.Context {
+	t.Helper()
+	ctx, cancel := context.WithCancel(t.Context())
+	go func() {
+		defer cancel()
+		for found := []string(nil); found == nil && ctx.Err() == nil; time.Sleep(time.Millisecond) {
+			found, _ = filepath.Glob(pattern)
+		}
+	}()
+	return ctx
+}
+
+func TestCancelingEndsTheProcess(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the stand-in for docker is a shell script")
+	}
+	dir := files{"docker": "#!/bin/sh\necho $$ >new; mv new pid; exec sleep 3600\n"}.write(t)
+	require.NoError(t, os.Chmod(filepath.Join(dir, "docker"), 0o700))
+	in := inspector(t, dockerinspect.Config{Dir: dir, DockerPath: "./docker", Timeout: patience})
+	_, err := in.Logs(cancelWhen(t, filepath.Join(dir, "pid")), request{Container: "web"})
+	require.ErrorIs(t, err, toolbelt.ErrCanceled)
+	assert.Error(t, exec.Command("sh", "-c", `kill -0 "$(cat "$0")"`, filepath.Join(dir, "pid")).Run())
+	requireSettled(t)
+}
+
+func TestCancelingEndsAComposeCheckAndRemovesItsCopies(t *testing.T) {
+	dir := files{"compose.yaml": "include: [big.yaml]\n", "big.yaml": "services:\n" + repeat(5000, "  s#: {image: a, ports: ['80']}\n")}.write(t)
+	temp := t.TempDir()
+	t.Setenv("TMPDIR", temp)
+	t.Setenv("TMP", temp)
+	in := inspector(t, dockerinspect.Config{Dir: dir, Timeout: patience})
+	_, err := in.CheckCompose(cancelWhen(t, filepath.Join(temp, "*", "*")), dockerinspect.ComposeRequest{})
+	require.ErrorIs(t, err, toolbelt.ErrCanceled)
+	requireSettled(t)
+	left, err := os.ReadDir(temp)
+	require.NoError(t, err)
+	assert.Empty(t, left)
+}
+
+func TestTheTimeoutCoversTheComposeCheck(t *testing.T) {
+	in := inspector(t, dockerinspect.Config{Dir: only(web()).write(t), Timeout: time.Nanosecond})
+	_, err := in.CheckCompose(t.Context(), dockerinspect.ComposeRequest{})
+	require.ErrorIs(t, err, toolbelt.ErrTimeout)
+	requireSettled(t)
+}
+
+func TestAnInspectorIsSafeForConcurrentUse(t *testing.T) {
+	env := map[string]string{"TAG": "1"}
+	in := inspector(t, dockerinspect.Config{Dir: files{"compose.yaml": "include: [a.yaml]\n", "a.yaml": web("user: ${TAG:?}", "tty: yes")}.write(t), Env: env})
+	clear(env)
+	var all sync.WaitGroup
+	for range 8 {
+		all.Go(func() {
+			_, err := in.CheckCompose(t.Context(), dockerinspect.ComposeRequest{})
+			assert.NoError(t, err)
+		})
+	}
+	all.Wait()
+}
