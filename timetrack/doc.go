@@ -1,6 +1,6 @@
 // Package timetrack keeps a running timer, backfilled entries and reports that
 // someone can bill from. It starts no process, uses no network, never rounds a
-// stored time, and never writes over a file that it does not understand.
+// stored time, and never discards a file or a field that it does not understand.
 //
 // An entry reported as saved is not lost, whatever crashes and however many
 // processes share the file, and totals are exact to the millisecond in every

@@ -18,7 +18,7 @@ func (l *Ledger) replay(steps []step) map[string]string {
 	renamed, savedSeq := map[string]string{}, l.seq
 	for _, s := range steps {
 		if s.before.id == "" {
-			l.adopt(s.after, savedSeq, renamed)
+			l.adopt(s, savedSeq, renamed)
 			continue
 		}
 		r := l.find(cmp.Or(renamed[s.before.id], s.before.id))
@@ -28,22 +28,25 @@ func (l *Ledger) replay(steps []step) map[string]string {
 		}
 		switch deleted := s.after.id == ""; {
 		case deleted && r == nil:
+			l.journal = append(l.journal, s) // the file may be away only for a while
 		case deleted && r.sameWork(&s.before):
 			l.remove(r)
 		case deleted:
 			l.notef("%s was not deleted, as another writer has changed it since", r.id)
 		case r == nil:
 			l.notef("%s was gone from the ledger, and is put back with its unsaved change", s.after.id)
-			l.adopt(s.after, savedSeq, renamed)
+			l.adopt(s, savedSeq, renamed)
 		default:
+			renamed[s.after.id] = r.id
 			l.mergeEdit(r, s)
 		}
 	}
 	return renamed
 }
 
-// adopt adds an unsaved entry, under its own id if that is still free.
-func (l *Ledger) adopt(unsaved row, savedSeq int64, renamed map[string]string) {
+// adopt adds the entry that s made, under its own id if that is still free.
+func (l *Ledger) adopt(s step, savedSeq int64, renamed map[string]string) {
+	unsaved := s.after
 	// A write that reported failure may have landed, or a retry have gone through
 	// another process. Neither is billed twice.
 	r := l.startingAt(unsaved.start, func(o *row) bool {
@@ -53,6 +56,8 @@ func (l *Ledger) adopt(unsaved row, savedSeq int64, renamed map[string]string) {
 	if r == nil {
 		l.seq = max(l.seq, idNumber(unsaved.id)-1)
 		r = l.add(unsaved)
+		// An edit stays one, or a file that comes back would get the entry twice.
+		l.journal[len(l.journal)-1].before = s.before
 	}
 	if renamed[unsaved.id] = r.id; r.id != unsaved.id {
 		l.notef("the unsaved entry %s, %s, is now %s, as another writer got there first", unsaved.id, text.Quote(unsaved.task), r.id)

@@ -99,8 +99,8 @@ func asString(value string) (string, bool) {
 // that holds time in floating point writes one.
 func asCount(value string, limit int64) (int64, bool) {
 	f, err := strconv.ParseFloat(value, 64)
-	if err != nil || f < 0 || f > float64(limit) {
-		return 0, false
+	if err == nil && 0 <= f && f <= float64(limit) {
+		return int64(f), true
 	}
-	return int64(f), true
+	return 0, false
 }

@@ -28,7 +28,7 @@ const (
 
 var (
 	errLedgerSize = fault.New(toolbelt.ErrTooLarge, "the ledger is over the limit of 256 MiB")
-	errNotLedger  = fault.New(toolbelt.ErrInvalidArguments, `the JSON is not a ledger, which has "version": 1 and one list of "entries"`)
+	errNotLedger  = fault.New(toolbelt.ErrInvalidArguments, `the JSON is not a ledger, which has the number 1 as "version" and one list of "entries"`)
 	errDamaged    = errors.New("the ledger is not valid JSON")
 )
 
@@ -73,7 +73,7 @@ func decode(data []byte) (*Ledger, error) {
 			case name == "version":
 				version, _ = strconv.ParseFloat(s.value(), 64)
 			case name == "seq":
-				seq, _ := asCount(s.value(), maxSeq)
+				seq, _ := asCount(strings.Trim(s.value(), `"`), maxSeq) // if unreadable, the highest id stands in
 				l.seq = max(l.seq, seq)
 			case name != "entries":
 				l.extra = append(l.extra, quoted+":"+s.value())
@@ -165,7 +165,8 @@ func readRow(s *scanner) (r row, problem string) {
 			problem = "its " + name + " is of the wrong type or out of range"
 		}
 	}
-	r.raw, r.project = s.text[from:s.offset()], cmp.Or(r.project, defaultProject)
+	r.raw = s.text[from:s.offset()]
+	r.task, r.project = strings.TrimSpace(r.task), cmp.Or(strings.TrimSpace(r.project), defaultProject)
 	switch {
 	case problem != "":
 	case r.id == "":
@@ -187,7 +188,8 @@ func readTags(s *scanner) (tags []string, ok bool) {
 	ok = true
 	for s.more() {
 		tag, isString := asString(s.value())
-		if ok = ok && isString; tag != "" {
+		ok = ok && isString
+		if tag = strings.TrimSpace(tag); tag != "" {
 			tags = append(tags, tag)
 		}
 	}

@@ -28,6 +28,7 @@ var spellings = map[string]string{
 	"UTF-16":                 utf16(ledgerOf(hour)),
 	"sorted keys, no seq":    `{"entries": [` + hour + `], "version": 1.0}`,
 	"an unreadable seq":      `{"version": 1, "seq": "many", "entries": [` + hour + `]}`,
+	"spaces round a name":    changed("review", " review "),
 	"escapes":                changed(`"id"`, `"\u0069d"`, "review", `\u0072eview`),
 	"times as floats":        changed("1772614800000", "1.7726148e12", "1772618400000", "1772618400000.25"),
 	"null for empty":         changed(`["api"]`, "null", `""`, "null", `"site"`, "null"),
@@ -73,6 +74,23 @@ func TestALedgerReadsHoweverItIsSpelled(t *testing.T) {
 			d.ok("timer_edit", args{"id": "t1", "task": "edited", "note": "n"})
 			assert.Equal(t, []string{"t1 edited 09:00-10:00 n", "t2 next 12:00-"}, d.another().lines())
 		})
+	}
+}
+
+func TestStoredNamesAreTrimmedAndTagsCountOnce(t *testing.T) {
+	d := withContent(t, changed(`"site"`, `" site "`, `"api"`, `"api ", "", "api"`))
+	got := d.ok("timer_report", args{"project": "site", "groupBy": "tag"})
+	assert.Equal(t, []any{args{"key": "api", "totalMs": 3_600_000.0, "hours": 1.0, "entries": 1.0}}, got["groups"])
+}
+
+func TestTheNextIDFollowsSeqAndTheHighestID(t *testing.T) {
+	for content, want := range map[string]string{
+		`{"version": 1, "seq": 5, "entries": [` + hour + `]}`:   "t6",
+		`{"version": 1, "seq": "5", "entries": [` + hour + `]}`: "t6",
+		changed("t1", "t7"):                    "t8",
+		changed("t1", "t99999999999999999999"): "t2",
+	} {
+		assert.Equal(t, want, field(withContent(t, content).ok("timer_start", args{"task": "a"}), "entry")["id"], content)
 	}
 }
 

@@ -122,6 +122,24 @@ func TestAFailedWriteAndAnotherWriterBothSurvive(t *testing.T) {
 	}
 }
 
+func TestUnsavedChangesOutlastAFileThatIsAwayForAWhile(t *testing.T) {
+	d := withContent(t, ledgerOf(hour))
+	d.log("unwanted", "08:00", "09:00")
+	d.ok("timer_start", args{"task": "a", "at": "2026-03-04 11:00"})
+	d.fail = failAt(atomicfile.StepWrite)
+	d.ok("timer_stop", nil)
+	d.ok("timer_edit", args{"id": "t1", "note": "n"})
+	d.ok("timer_edit", args{"id": "t2", "delete": true})
+
+	require.NoError(t, os.Rename(d.path, d.path+".away"))
+	assert.Equal(t, []string{"t4 review 09:00-10:00 n", "t3 a 11:00-12:00"}, d.lines())
+	d.ok("timer_edit", args{"id": "t4", "task": "b"})
+	require.NoError(t, os.Rename(d.path+".away", d.path))
+	d.fail = nil
+	require.NoError(t, d.Close())
+	assert.Equal(t, []string{"t1 b 09:00-10:00 n", "t3 a 11:00-12:00"}, d.another().lines())
+}
+
 func TestAnIDMeansTheEntryThatTheCallerWasShown(t *testing.T) {
 	d := onFile(t, newPath(t))
 	d.fail = failAt(atomicfile.StepWrite)

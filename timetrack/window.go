@@ -167,9 +167,10 @@ func (f filter) apply(rows []*row, state *State) []*row {
 	rows = slices.DeleteFunc(rows, func(r *row) bool {
 		alike := other
 		for key := range f.field.keys(r) {
-			if key == f.want || strings.TrimSpace(key) == f.want {
+			if key == f.want {
 				return false
-			} else if strings.EqualFold(key, f.want) {
+			}
+			if strings.EqualFold(key, f.want) {
 				alike = key
 			}
 		}
