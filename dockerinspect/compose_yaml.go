@@ -181,6 +181,7 @@ func (c *checker) syntaxError(f *file, data []byte, err error) {
 	if i := problem.Mark.Line - 1; 0 <= i && i < len(lines) {
 		line = lines[i]
 	}
+	conflict := slices.IndexFunc(lines, func(line []byte) bool { return bytes.HasPrefix(line, []byte("<<<<<<< ")) })
 	switch {
 	case strings.Contains(message, "max depth"):
 		c.refuse(position{f, mark.Line, mark.Column}, "values are nested more than 64 deep")
@@ -189,8 +190,8 @@ func (c *checker) syntaxError(f *file, data []byte, err error) {
 		mark, message = problem.Mark, "a tab is used as indentation; use spaces"
 	case bytes.HasPrefix(line, []byte("```")):
 		message = "this is a Markdown fence; send the YAML alone"
-	case bytes.HasPrefix(line, []byte("<<<<<<<")):
-		mark, message = problem.Mark, "this is a merge conflict marker; resolve the conflict"
+	case conflict >= 0:
+		mark, message = yaml.Mark{Line: conflict + 1, Column: 1}, "this is a merge conflict marker; resolve the conflict"
 	case strings.Contains(message, "anchor") && !f.meantAsCompose():
 		message = "an alias names no anchor" // the name could be a secret that starts with "*"
 	case containsAny(message, "expected key", "mapping values are not allowed", "expected '-'"):
