@@ -57,7 +57,7 @@ func (e LocalExecutor) Update(ctx context.Context, revise func(stored []byte) (R
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+	if err := atomicfile.MkdirAll(filepath.Dir(path)); err != nil {
 		return err
 	}
 	unlock, err := atomicfile.Lock(ctx, path+".lock")

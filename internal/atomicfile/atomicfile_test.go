@@ -140,3 +140,25 @@ func TestASecondWriterWaitsUpToTheLimit(t *testing.T) {
 		})
 	}
 }
+
+func TestAnotherUserCanOpenTheLockFile(t *testing.T) {
+	defer syscall.Umask(syscall.Umask(0o022))
+	path := filepath.Join(t.TempDir(), "lock")
+	unlock, err := atomicfile.Lock(t.Context(), path)
+	require.NoError(t, err)
+	unlock()
+	info, err := os.Stat(path)
+	require.NoError(t, err)
+	assert.Equal(t, os.FileMode(0o644), info.Mode())
+}
+
+func TestMkdirAllMakesPrivateParents(t *testing.T) {
+	parent := filepath.Join(t.TempDir(), "a")
+	for range 2 {
+		require.NoError(t, atomicfile.MkdirAll(filepath.Join(parent, "b")))
+	}
+	assert.DirExists(t, filepath.Join(parent, "b"))
+	info, err := os.Stat(parent)
+	require.NoError(t, err)
+	assert.Equal(t, os.ModeDir|0o700, info.Mode())
+}

@@ -18,7 +18,8 @@ const LockTimeout = 5 * time.Second
 // file at path, which it creates. The file is never deleted: a writer that
 // waits on the old one would then run beside one that holds the new.
 func Lock(ctx context.Context, path string) (unlock func(), err error) {
-	return acquire(ctx, flock.New(path))
+	// It holds nothing, and at 0600 would shut out all users but the first.
+	return acquire(ctx, flock.New(path, flock.SetPermissions(0o666)))
 }
 
 // LockDir is Lock for all the files of a directory, and leaves nothing in it.

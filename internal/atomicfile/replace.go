@@ -56,6 +56,23 @@ func (d Dir) Replace(name string, data []byte) error {
 	})
 }
 
+// MkdirAll is os.MkdirAll with mode 0700. It syncs each new directory's parent,
+// or a power cut could take the directory and the synced files in it.
+func MkdirAll(dir string) error {
+	parent := filepath.Dir(dir)
+	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) || parent == dir {
+		return err
+	}
+	if err := MkdirAll(parent); err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(parent)
+	if err != nil {
+		return err
+	}
+	return errors.Join(root.MkdirAll(filepath.Base(dir), 0o700), syncDir(root, "."), root.Close())
+}
+
 // Relink makes name a symlink to target.
 func (d Dir) Relink(name, target string) error {
 	return d.swap(name, func(temp string) error { return d.Root.Symlink(target, temp) })
