@@ -32,6 +32,12 @@ func (j *job) check(d *draft) (tip string) {
 	if tip == "" && d.Action != ActionCreate && d.Action != ActionSwitch {
 		j.refuse(toolbelt.ErrNotFound, "there is no local branch %s with commits; list the branches to see their names", quote(d.Branch))
 	}
+	// Where letter case does not count, a new MAIN hides a main that is only in packed-refs.
+	if tip == "" && j.cfg.protects(d.Branch) {
+		for twin := range j.refs("--ignore-case", ref) {
+			j.refuse(ErrProtectedBranch, "%s could take the place of the protected %s; choose another name", quote(d.Branch), quote(strings.TrimPrefix(twin, headsPrefix)))
+		}
+	}
 	switch d.Action {
 	case ActionCreate:
 		j.checkCreate(d)
@@ -105,7 +111,7 @@ func (j *job) qualify(name string) (full, kind string) {
 func (j *job) enterIdle() []entry {
 	j.enterWorkTree()
 	if op, _ := j.operation(); op != "" && op != OperationBisect {
-		j.refuse(ErrUnfinished, "git is in the middle of a %s; continue or abort it with git_resolve first", op)
+		j.refuse(ErrUnfinished, "the %s in progress comes first; continue or abort it with git_resolve", op)
 	}
 	entries := j.status()
 	if paths := pathsOf(conflictedOf(entries)); len(paths) > 0 {

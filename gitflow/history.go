@@ -120,32 +120,31 @@ func (j *job) mustCommit(revision string) string {
 // with its own commit, or FromRoot.
 func (j *job) lastRelease(commit string) (tag, id string) {
 	const versionLike = "[0-9]*.[0-9]*.[0-9]*"
-	describe := []string{"describe", "--tags", "--abbrev=0", "--always", "--match=" + versionLike, "--match=v" + versionLike}
-	listing := j.read("for-each-ref", "--format=%(refname:lstrip=2) %(objectname) %(*objectname)", "refs/tags/"+versionLike, "refs/tags/v"+versionLike)
+	describe := []string{"describe", "--tags", "--long", "--abbrev=7", "--always", "--match=" + versionLike, "--match=v" + versionLike, "--exclude=*/*"}
+	listing := j.read("for-each-ref", "--format=%(refname:lstrip=2) %(tag) %(*objectname) %(objectname)", "refs/tags/"+versionLike, "refs/tags/v"+versionLike)
 	commitOf, highest := map[string]string{}, map[string]string{}
 	for _, line := range split(listing, "\n") {
-		fields := split(line, " ")
-		if len(fields) < 2 {
+		fields := strings.Split(line, " ")
+		if len(fields) != 4 {
 			continue
 		}
-		name, id := fields[0], last(fields)
+		name, id := fields[0], cmp.Or(fields[2], fields[3])
 		if id == commit || versionOf(name) == "" {
 			describe = append(describe, "--exclude="+name)
 			continue
 		}
+		commitOf[cmp.Or(fields[1], name)] = id // describe calls an annotated tag by the name it was made with
 		// A release and its last candidate often share a commit.
-		if commitOf[name] = id; semver.Compare(versionOf(name), versionOf(highest[id])) > 0 {
+		if semver.Compare(versionOf(name), versionOf(highest[id])) > 0 {
 			highest[id] = name
 		}
 	}
-	if len(commitOf) == 0 {
-		return FromRoot, ""
+	if len(commitOf) > 0 {
+		if parts := strings.Split(j.lookUp(append(describe, commit)...), "-"); len(parts) > 2 { // NAME-DISTANCE-gID
+			id = commitOf[strings.Join(parts[:len(parts)-2], "-")]
+		}
 	}
-	nearest := j.lookUp(append(describe, "--exclude=*/*", commit)...)
-	if id = commitOf[nearest]; id == "" && nearest != commit { // an annotated tag that was renamed is described by its old name and its commit
-		id = j.commit(nearest)
-	}
-	return cmp.Or(highest[id], FromRoot), commitOf[highest[id]]
+	return cmp.Or(highest[id], FromRoot), id
 }
 
 // parseHistory reads the format that Log asks for, in which only the message can hold
@@ -155,10 +154,15 @@ func parseHistory(out string) []Commit {
 	var dates dateReader
 	var lines []string
 	for record := range strings.SplitSeq(out, "\x00") {
-		if lines = appendLines(lines[:0], record); len(lines) >= 5 {
-			c := Commit{Hash: lines[0], ShortHash: lines[1], Author: lines[2], Email: lines[3]}
-			dates.read(&c, lines[4])
-			c.setMessage(lines[5:])
+		var c Commit
+		var date string
+		for _, field := range [...]*string{&c.Hash, &c.ShortHash, &c.Author, &c.Email, &date} {
+			*field, record = cutLine(record)
+		}
+		if c.Hash != "" {
+			dates.read(&c, date)
+			lines = appendLines(lines[:0], record)
+			c.setMessage(lines)
 			commits = append(commits, c)
 		}
 	}

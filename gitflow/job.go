@@ -102,7 +102,7 @@ func (j *job) exec(c toolbelt.Command, tolerated ...int) toolbelt.Output {
 		code, j.err = fault.Coded(maskedError{err})
 		out.ExitCode = -1
 		if !c.ReadOnly && (code == toolbelt.ErrTimeout || code == toolbelt.ErrCanceled || code == toolbelt.ErrCommandFailed) {
-			j.err = fmt.Errorf("%w; the work tree may be half changed, so look at its status before going on", j.err)
+			j.err = fmt.Errorf("%w; the step may have taken effect and the work tree may be half changed, so look before going on", j.err)
 		}
 	case out.ExitCode != 0 && !slices.Contains(tolerated, out.ExitCode):
 		j.refuse(toolbelt.ErrCommandFailed, "git exited with %d: %s", out.ExitCode, complaint(out))

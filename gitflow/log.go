@@ -163,7 +163,8 @@ func commitHeader(line string) string {
 	if !ok {
 		return ""
 	}
-	if hash, after, _ := strings.Cut(rest, " "); isHash(hash) && (isBlank(after) || after[0] == '(') {
+	hash, after, _ := strings.Cut(rest, " ")
+	if next, _, _ := strings.Cut(after, " "); isHash(hash) && (next == "" || next[0] == '(' || isHash(next)) { // refs, or parents
 		return hash
 	}
 	return ""
@@ -180,7 +181,8 @@ func (m margin) node(line string, first bool) (width margin, rest string, ok boo
 	}
 	graph, rest := cutGraph(line)
 	star := strings.IndexByte(graph, '*')
-	return margin(len(graph)), rest, first && star < 0 || star >= 0 && (first || star <= int(m))
+	indented := len(graph) == int(m) && isBlank(graph) // the whole log, as a quotation is
+	return margin(len(graph)), rest, first || indented || 0 <= star && star <= int(m)
 }
 
 func (m margin) strip(line string) string { return line[min(int(m), len(line)):] }
@@ -208,16 +210,12 @@ func (p *logParser) parseMedium() {
 				c.setHash(hash)
 				continue
 			}
-			if m > 0 && c != nil {
-				p.skip(line)
-				continue
-			}
 		}
 		switch line = m.strip(line); {
 		case isBlank(line):
 			if state == inHeader && c != nil {
 				state = inMessage
-			} else if state == inMessage {
+			} else if state == inMessage && last(p.message) != "" {
 				p.message = append(p.message, "")
 			}
 		case c == nil:
@@ -226,10 +224,10 @@ func (p *logParser) parseMedium() {
 			state, p.message = inMessage, append(p.message, line[4:])
 		case state == inHeader:
 			p.readHeader(c, line)
-		case !isAttachment(line) && (state == inMessage && len(p.message) == 0 || hasAnyPrefix(line, "Author: ", "commit ") || strings.Contains(line, " ") && !strings.Contains(line, "/")):
-			p.skip(line)
-			fallthrough
 		default:
+			if !isAttachment(line) && (len(p.message) == 0 || !looksLikePath(line)) {
+				p.skip(line)
+			}
 			state = inAttachment
 		}
 	}

@@ -9,7 +9,7 @@ import (
 
 var (
 	// A token can stand in place of the user, and a password can hold an unescaped / or @.
-	userInfo    = regexp.MustCompile(`://(?:[^\s/]+|[^\s/:@]+:[^\s/@]*[^\s/@\d][^\s@]*)@`)
+	userInfo    = regexp.MustCompile(`://(?:[^\s/:@]+:[^\s/@]*[^\s/@\d]\S*|[^\s/]+)@`)
 	secretQuery = regexp.MustCompile(`(?i)([?&][\w-]*(?:token|key|secret|password|signature|sig)=)[^\s&'"]+`)
 )
 

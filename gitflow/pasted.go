@@ -50,14 +50,8 @@ func isPrompt(line string) bool {
 
 // cutLine returns the first line of s, without its LF or CRLF, and the rest.
 func cutLine(s string) (line, rest string) {
-	line = s
-	if i := strings.IndexByte(s, '\n'); i >= 0 {
-		line, rest = s[:i], s[i+1:]
-	}
-	if n := len(line); n > 0 && line[n-1] == '\r' {
-		line = line[:n-1]
-	}
-	return line, rest
+	line, rest, _ = strings.Cut(s, "\n")
+	return strings.TrimSuffix(line, "\r"), rest
 }
 
 // unquotePath undoes git's C quoting, which is a subset of Go's.

@@ -142,7 +142,7 @@ func (d *draft) validate(cfg Config) error {
 	switch {
 	case !slices.Contains(actions, d.Action):
 		return invalid("action must be one of %s", text.Join(actions))
-	case d.Action == ActionList && !isWord(d.Branch):
+	case d.Action == ActionList && (!isWord(d.Branch) || strings.Contains(d.Branch, ":")):
 		return fault.New(ErrInvalidBranch, "%s is not a glob of branch names; give one such as feature/*, or none", quote(d.Branch))
 	case d.onlyReads():
 		return nil

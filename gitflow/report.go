@@ -103,7 +103,7 @@ type Conflict struct {
 	Stages []int  `json:"stages"` // which of base (1), ours (2) and theirs (3) exist
 	Blocks int    `json:"blocks"` // conflict blocks, where the format shows content
 	Hint   string `json:"hint"`
-	Hunks  []Hunk `json:"hunks,omitzero"` // only from a [Repo], and only for text files
+	Hunks  []Hunk `json:"hunks,omitzero"` // only from a [Repo]
 }
 
 // A Hunk is one conflict block. Each side's text keeps its line endings.

@@ -1,0 +1,149 @@
+package gitflow_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/gitflow"
+)
+
+func ExampleCheckBranchName() {
+	fmt.Println(gitflow.CheckBranchName("feature/search"))
+	fmt.Println(gitflow.CheckBranchName("feature/a..b"))
+	// Output:
+	// <nil>
+	// "feature/a..b" is not a valid branch name: it cannot hold .. or @{
+}
+
+func ExamplePlanBranch() {
+	request := gitflow.BranchRequest{Action: gitflow.ActionDelete, Branch: "fix/typo", Force: true}
+	plan, _ := gitflow.PlanBranch(request, gitflow.Config{})
+	fmt.Println(plan.Command)
+
+	request.Branch = "release/2.0"
+	_, err := gitflow.PlanBranch(request, gitflow.Config{})
+	fmt.Println(errors.Is(err, gitflow.ErrProtectedBranch))
+	// Output:
+	// git branch -D fix/typo
+	// true
+}
+
+func ExampleParseConflicts() {
+	report, err := gitflow.ParseConflicts("UU app.go\n M go.mod\nDU \"old notes.md\"\n", gitflow.FormatAuto)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, c := range report.Conflicted {
+		fmt.Println(c.State, c.Path)
+	}
+	fmt.Println(report.StageCommand)
+	// Output:
+	// both-modified app.go
+	// deleted-by-us old notes.md
+	// git --literal-pathspecs add -- app.go 'old notes.md'
+}
+
+func ExampleParseLog() {
+	parsed, err := gitflow.ParseLog("4f2a9c1|Dev One|feat(api)!: filter with a|b\n", gitflow.LogOptions{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	c := parsed.Commits[0]
+	fmt.Printf("%s, %s, %s, %t: %s\n", c.Author, c.Type, c.Scope, c.Breaking, c.Subject)
+	// Output: Dev One, feat, api, true: feat(api)!: filter with a|b
+}
+
+func ExampleRenderChangelog() {
+	parsed, _ := gitflow.ParseLog("9be01d7 fix(io): close files\n4f2a9c1 feat!: drop the v1 routes\n", gitflow.LogOptions{})
+	changelog, _ := gitflow.RenderChangelog(parsed.Commits, gitflow.ChangelogOptions{GroupBy: gitflow.GroupType})
+	fmt.Print(changelog.Rendered)
+	// Output:
+	// ## BREAKING CHANGES
+	//
+	// - drop the v1 routes (4f2a9c1)
+	//
+	// ## Bug fixes
+	//
+	// - **io:** close files (9be01d7)
+}
+
+// sample returns a repository, tagged v1.4.2, in which main and feature/port have
+// since changed the same line. It runs script there last.
+func sample(script string) (repo *gitflow.Repo, remove func()) {
+	dir, err := os.MkdirTemp("", "gitflow")
+	if err != nil {
+		log.Fatal(err)
+	}
+	setup := exec.Command("sh", "-c", `git init -b main; port() { echo "port $1" > app.conf; git add .; git commit -m "$2"; }
+		port 80 start; git tag v1.4.2
+		git switch -c feature/port; port 9000 'feat: move the port'
+		git switch main; port 8080 'fix: run without root'; `+script)
+	setup.Dir = dir
+	if err = setup.Run(); err == nil {
+		repo, err = gitflow.New(gitflow.Config{Dir: dir})
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+	return repo, func() { _ = os.RemoveAll(dir) }
+}
+
+func ExampleRepo_Branch() {
+	repo, remove := sample("")
+	defer remove()
+
+	result, err := repo.Branch(context.Background(), gitflow.BranchRequest{Action: gitflow.ActionMerge, Branch: "feature/port", Run: true})
+	fmt.Println(errors.Is(err, toolbelt.ErrCommandFailed), result.Conflicted)
+	// Output: true [app.conf]
+}
+
+func ExampleRepo_Conflicts() {
+	repo, remove := sample("git merge feature/port || true")
+	defer remove()
+
+	report, _ := repo.Conflicts(context.Background(), "")
+	hunk := report.Conflicted[0].Hunks[0]
+	fmt.Printf("%s, lines %d to %d: %q or %q\n", report.Operation, hunk.StartLine, hunk.EndLine, hunk.Ours, hunk.Theirs)
+	// Output: merge, lines 1 to 5: "port 8080\n" or "port 9000\n"
+}
+
+func ExampleRepo_Resolve() {
+	repo, remove := sample("git merge feature/port || true")
+	defer remove()
+
+	for _, request := range []gitflow.ResolveRequest{
+		{Action: gitflow.ResolveTheirs, Paths: []string{"app.conf"}, Run: true},
+		{Action: gitflow.ResolveContinue, Run: true},
+	} {
+		result, err := repo.Resolve(context.Background(), request)
+		fmt.Println(result.Count, result.InProgress, err)
+	}
+	// Output:
+	// 0 true <nil>
+	// 0 false <nil>
+}
+
+func ExampleRepo_Log() {
+	repo, remove := sample("")
+	defer remove()
+
+	release, _ := repo.Log(context.Background(), gitflow.LogRequest{To: "feature/port"})
+	fmt.Println(release.From, release.Bump, release.NextVersion, release.Sections[0].Label)
+	// Output: v1.4.2 minor v1.5.0 Features
+}
+
+func ExampleRepo_Tools() {
+	repo, err := gitflow.New(gitflow.Config{ProtectedBranches: []string{"main", "*-stable"}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	tool := repo.Tools()[0]
+	result := tool.Call(context.Background(), []byte(`{"action":"delete","branch":"7-stable","force":true,"run":true}`))
+	fmt.Println(tool.Name, errors.Is(result.Err, gitflow.ErrProtectedBranch))
+	// Output: git_branch_plan true
+}

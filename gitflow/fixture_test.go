@@ -1,0 +1,146 @@
+package gitflow_test
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/gitflow"
+	"github.com/toolbelt/toolbelt/internal/tooltest"
+)
+
+type args = tooltest.Args
+
+// TestMain keeps the machine's git settings out of the tests.
+func TestMain(m *testing.M) {
+	for _, pair := range os.Environ() {
+		if name, _, _ := strings.Cut(pair, "="); strings.HasPrefix(name, "GIT_") {
+			check(os.Unsetenv(name))
+		}
+	}
+	for name, value := range map[string]string{
+		"HOME": os.DevNull, "XDG_CONFIG_HOME": os.DevNull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_TEMPLATE_DIR": "", "LC_ALL": "C",
+		"GIT_AUTHOR_NAME": "Dev One", "GIT_AUTHOR_EMAIL": "one@example.com", "GIT_COMMITTER_NAME": "Dev One", "GIT_COMMITTER_EMAIL": "one@example.com",
+		// Maintenance would start a process after each commit, and may outlive the test.
+		"GIT_CONFIG_PARAMETERS": "'maintenance.auto=false' 'gc.auto=0' 'protocol.file.allow=always'",
+	} {
+		check(os.Setenv(name, value))
+	}
+	m.Run()
+}
+
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+// helpers are the shell functions of the tests' scripts.
+const helpers = `
+write() { mkdir -p -- "$(dirname -- "$1")"; printf -- "$2" > "$1"; }
+put() { write "$1" "$2"; git --literal-pathspecs add -f -- "$1"; git commit -qm "${3:-put $2}"; }
+drop() { git --literal-pathspecs rm -qr -- "$1"; git commit -qm "drop $1"; }
+on() { git switch -q "$1" 2>/dev/null || git switch -qc "$1"; }
+ignored() { echo "/$1" >> "$(git rev-parse --git-common-dir)/info/exclude"; write "$1" "${2:-mine}"; }
+hook() { mkdir -p .git/hooks; printf '#!/bin/sh\n%s\n' "$2" > ".git/hooks/$1"; chmod +x ".git/hooks/$1"; }
+up() { git --git-dir=../up.git "$@"; }
+remote() { git init -q --bare -b main ../up.git; git remote add origin ../up.git; git push -qu origin main; }
+diverge() { put base base; on topic; put work work; on main; put trunk trunk; }
+sides() { put "$1" "$2" base; on topic; put "$1" "$4" theirs; on main; put "$1" "$3" ours; }
+clash() { sides "$@"; git merge -q topic || true; }
+`
+
+// A fixture is a real repository, with room beside it for remotes and work trees.
+type fixture struct {
+	t   testing.TB
+	dir string
+	cfg gitflow.Config
+}
+
+func newFixture(t testing.TB, script string) *fixture {
+	t.Helper()
+	f := &fixture{t: t, dir: filepath.Join(t.TempDir(), "repo")}
+	f.cfg.Dir = f.dir
+	require.NoError(t, os.Mkdir(f.dir, 0o755))
+	f.sh("git init -q -b main; mkdir -p .git/info\n" + script)
+	return f
+}
+
+func (f *fixture) try(script string) (string, error) {
+	cmd := exec.CommandContext(f.t.Context(), "sh", "-ec", helpers+script)
+	var stderr strings.Builder
+	cmd.Dir, cmd.Stderr = f.dir, &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return string(out) + stderr.String(), err
+	}
+	return string(out), nil
+}
+
+// sh returns what a script prints, and fails the test if the script fails.
+func (f *fixture) sh(script string) string {
+	f.t.Helper()
+	out, err := f.try(script)
+	require.NoError(f.t, err, "%s\n%s", script, out)
+	return out
+}
+
+func (f *fixture) read(name string) string {
+	f.t.Helper()
+	content, err := os.ReadFile(filepath.Join(f.dir, name))
+	require.NoError(f.t, err)
+	return string(content)
+}
+
+func (f *fixture) repo() *gitflow.Repo { return newRepo(f.t, f.cfg) }
+
+func (f *fixture) call(tool string, a args) tooltest.Result {
+	f.t.Helper()
+	return tooltest.Call(f.t, f.repo().Tools(), tool, a)
+}
+
+// must is call for one that has to succeed.
+func (f *fixture) must(tool string, a args) tooltest.Result {
+	f.t.Helper()
+	result := f.call(tool, a)
+	require.NoError(f.t, result.Err)
+	return result
+}
+
+func newRepo(t testing.TB, cfg gitflow.Config) *gitflow.Repo {
+	t.Helper()
+	repo, err := gitflow.New(cfg)
+	require.NoError(t, err)
+	return repo
+}
+
+// run returns the arguments of a call that runs: an action, then names and values.
+func run(action string, pairs ...any) args {
+	a := args{"action": action, "run": true}
+	for i := 0; i < len(pairs); i += 2 {
+		a[pairs[i].(string)] = pairs[i+1]
+	}
+	return a
+}
+
+// requireCode takes "" for success.
+func requireCode(t *testing.T, want toolbelt.Code, result tooltest.Result) {
+	t.Helper()
+	if want == "" {
+		require.NoError(t, result.Err, "%s", result.JSON)
+	} else {
+		require.ErrorIs(t, result.Err, want, "%s", result.JSON)
+	}
+}
+
+type executorFunc func(context.Context, toolbelt.Command) (toolbelt.Output, error)
+
+func (f executorFunc) Run(ctx context.Context, c toolbelt.Command) (toolbelt.Output, error) {
+	return f(ctx, c)
+}

@@ -1,0 +1,187 @@
+package gitflow_test
+
+import (
+	"math/rand/v2"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/gitflow"
+)
+
+var (
+	validNames   = []string{"main", "feature/a-b_c", "fix/@", "@/a", "@", "a@b", "fix/-x", "+a", "fix/HEAD", "é/日本", "a.lock.b", "a./b", "a;$(b)", "refs/heads/a", "{@}"}
+	invalidNames = []string{"", "HEAD", "-a", "a b", "a..b", "a@{1}", "@{-1}", "a~", "a^", "a:b", "a?", "a*", "a[", `a\b`, "a\n", "a\x7f", "/a", "a/", "a//b", ".a", "a/.b", "a.", "a.lock", "a.lock/b"}
+)
+
+func TestCheckBranchNameAgreesWithGit(t *testing.T) {
+	t.Parallel()
+	for _, name := range validNames {
+		require.NoError(t, gitflow.CheckBranchName(name))
+	}
+	for _, name := range invalidNames {
+		require.ErrorIs(t, gitflow.CheckBranchName(name), gitflow.ErrInvalidBranch, name)
+	}
+	all := slices.Concat(validNames, invalidNames)
+	random := rand.New(rand.NewPCG(1, 1))
+	parts := []string{"a", "b", "a", "é", "\xff", "/", "/", ".", "@", "{", "}", "-", "+", "HEAD", ".lock", " ", "*", "\t", "]", "\u200c"}
+	for range 1000 {
+		var name strings.Builder
+		for range 1 + random.IntN(5) {
+			name.WriteString(parts[random.IntN(len(parts))])
+		}
+		all = append(all, name.String())
+	}
+	dir := t.TempDir()
+	for _, name := range all {
+		git := exec.CommandContext(t.Context(), "git", "check-ref-format", "--branch", name)
+		git.Dir = dir
+		assert.Equal(t, git.Run() == nil, gitflow.CheckBranchName(name) == nil, "%q", name)
+	}
+}
+
+type request = gitflow.BranchRequest
+
+var plans = []struct {
+	name string
+	req  request
+	want string
+	code toolbelt.Code
+}{
+	{"create starts at the default branch", request{Action: "create", Branch: "fix/a"}, "git -c submodule.recurse=false switch --no-track --no-overwrite-ignore -c fix/a main", ""},
+	{"a shown command is quoted", request{Action: "delete", Branch: "fix/a;$(b)", Force: true}, "git branch -D 'fix/a;$(b)'", ""},
+	{"force is only a lease", request{Action: "publish", Branch: "a", Remote: "up", Force: true}, "git -c remote.up.mirror=false push --set-upstream --no-follow-tags --recurse-submodules=no --force-with-lease --force-if-includes up refs/heads/a:refs/heads/a", ""},
+	{"a name near a protected one is free", request{Action: "delete", Branch: "releases/main"}, "git branch -d releases/main", ""},
+	{"a name at the limit", request{Action: "delete", Branch: strings.Repeat("a", 4096)}, "git branch -d " + strings.Repeat("a", 4096), ""},
+	{"a name past the limit", request{Action: "delete", Branch: strings.Repeat("a", 4097)}, "", gitflow.ErrInvalidBranch},
+	{"no action", request{Branch: "a"}, "", bad},
+	{"no name", request{Action: "publish"}, "", gitflow.ErrInvalidBranch},
+	{"a plus", request{Action: "publish", Branch: "+main"}, "", gitflow.ErrInvalidBranch},
+	{"an at sign", request{Action: "rebase", Branch: "@"}, "", gitflow.ErrInvalidBranch},
+	{"a longer spelling of main", request{Action: "rebase", Branch: "Heads/main"}, "", gitflow.ErrInvalidBranch},
+	{"an option as base", request{Action: "rebase", Branch: "a", Base: "--exec=x"}, "", gitflow.ErrInvalidBranch},
+	{"an option as glob", request{Action: "list", Branch: "-D"}, "", gitflow.ErrInvalidBranch},
+	{"a URL as remote", request{Action: "publish", Branch: "a", Remote: "https://me:secret@host/a"}, "", gitflow.ErrInvalidRemote},
+	{"a setting as remote", request{Action: "publish", Branch: "a", Remote: "a.url=b"}, "", gitflow.ErrInvalidRemote},
+	{"delete of main in another case", request{Action: "delete", Branch: "MAſTER"}, "", protected},
+	{"rebase of a release", request{Action: "rebase", Branch: "release/1/rc"}, "", protected},
+	{"forced create of develop", request{Action: "create", Branch: "develop", Force: true}, "", protected},
+	{"forced publish of main", request{Action: "publish", Branch: "main", Force: true}, "", protected},
+}
+
+func TestPlanBranch(t *testing.T) {
+	for _, test := range plans {
+		t.Run(test.name, func(t *testing.T) {
+			plan, err := gitflow.PlanBranch(test.req, gitflow.Config{})
+			assert.Equal(t, test.want, plan.Command)
+			if test.code == "" {
+				require.NoError(t, err)
+				assert.Contains(t, plan.Notes[len(plan.Notes)-1], "still to come")
+				return
+			}
+			require.ErrorIs(t, err, test.code)
+			assert.NotContains(t, err.Error(), "secret")
+			assert.Empty(t, plan.Argv)
+		})
+	}
+}
+
+func TestWhatIsProtected(t *testing.T) {
+	for _, test := range []struct {
+		cfg        gitflow.Config
+		kept, free string
+	}{
+		{gitflow.Config{DefaultBranch: "trunk"}, "trunk main", "trunk2"},
+		{gitflow.Config{ProtectedBranches: []string{}}, "", "main"},
+		{gitflow.Config{ProtectedBranches: []string{"*-Stable", "v*.*.x", "ab*ba"}}, "a/7-stable v1.2.x abba", "main stable v1.x aba"},
+	} {
+		for name := range strings.FieldsSeq(test.kept + " " + test.free) {
+			_, err := gitflow.PlanBranch(request{Action: gitflow.ActionDelete, Branch: name}, test.cfg)
+			assert.Equal(t, slices.Contains(strings.Fields(test.kept), name), err != nil, name)
+		}
+	}
+}
+
+func TestAPrefixIsAdviceOnly(t *testing.T) {
+	notes := func(name string, prefixes []string) string {
+		plan, err := gitflow.PlanBranch(request{Action: gitflow.ActionCreate, Branch: name}, gitflow.Config{BranchPrefixes: prefixes})
+		require.NoError(t, err)
+		return strings.Join(plan.Notes, "\n")
+	}
+	assert.Contains(t, notes("mine", nil), "feature/")
+	assert.NotContains(t, notes("fix/a", nil), "prefix")
+	assert.NotContains(t, notes("mine", []string{}), "prefix")
+}
+
+func TestNewRefusesASenselessConfig(t *testing.T) {
+	for _, cfg := range []gitflow.Config{
+		{MaxCommits: -1}, {MaxFiles: -1}, {Timeout: -time.Second}, {MaxResultBytes: 10}, {DefaultBranch: "-f"},
+		{ProtectedBranches: []string{"refs/heads/main"}}, {ProtectedBranches: []string{"v[0-9]"}}, {ProtectedBranches: []string{""}},
+	} {
+		_, err := gitflow.New(cfg)
+		require.ErrorIs(t, err, bad, "%+v", cfg)
+	}
+}
+
+func TestNewCopiesItsLists(t *testing.T) {
+	cfg := gitflow.Config{ProtectedBranches: []string{"main"}}
+	repo := newRepo(t, cfg)
+	cfg.ProtectedBranches[0] = "other"
+	_, err := repo.Branch(t.Context(), request{Action: gitflow.ActionDelete, Branch: "main"})
+	require.ErrorIs(t, err, protected)
+}
+
+func TestDefinitionsAreShort(t *testing.T) {
+	tools, size := newRepo(t, gitflow.Config{}).Tools(), 0
+	for _, tool := range tools {
+		size += len(tool.Name) + len(tool.Description) + len(tool.InputSchema)
+	}
+	assert.Less(t, size/len(tools), 1300)
+}
+
+func FuzzCheckBranchName(f *testing.F) {
+	for _, name := range slices.Concat(validNames, invalidNames) {
+		f.Add(name)
+	}
+	f.Fuzz(func(t *testing.T, name string) {
+		// The rules of git-check-ref-format(1), written out.
+		valid := name != "HEAD" && !strings.HasPrefix(name, "-") && !strings.HasSuffix(name, ".") &&
+			!strings.Contains(name, "..") && !strings.Contains(name, "@{") &&
+			!strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' || strings.ContainsRune("\x7f~^:?*[\\", r) }) &&
+			!slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool {
+				return part == "" || part[0] == '.' || strings.HasSuffix(part, ".lock")
+			})
+		require.Equal(t, valid, gitflow.CheckBranchName(name) == nil)
+	})
+}
+
+func FuzzPlanBranch(f *testing.F) {
+	for _, p := range plans {
+		f.Add(string(p.req.Action), p.req.Branch, p.req.Base, p.req.Remote, p.req.Force)
+	}
+	f.Fuzz(func(t *testing.T, action, branch, base, remote string, force bool) {
+		plan, err := gitflow.PlanBranch(request{Action: gitflow.Action(action), Branch: branch, Base: base, Remote: remote, Force: force}, gitflow.Config{})
+		if err != nil {
+			require.Empty(t, plan.Argv)
+			return
+		}
+		tame, err := gitflow.PlanBranch(request{Action: gitflow.Action(action), Branch: "a", Force: force}, gitflow.Config{})
+		require.NoError(t, err)
+		require.Len(t, plan.Argv, len(tame.Argv))
+		for i, word := range plan.Argv {
+			if word != tame.Argv[i] {
+				require.NotEqual(t, byte('-'), word[0], "an input became an option")
+				require.True(t, action == "list" || strings.Count(word, ":") == strings.Count(tame.Argv[i], ":"), "an input became a refspec")
+			}
+		}
+		if action == "delete" || action == "rebase" || force && (action == "create" || action == "publish") {
+			require.NotRegexp(t, `(?i)^\+|^(@|(refs/)?(heads/)?(main|master|develop|release/.*))$`, branch)
+		}
+	})
+}
