@@ -58,7 +58,8 @@ func (d dialect) parse(src string) *Document {
 			doc.entries = append(doc.entries, entry{})
 			*slot = uint32(len(doc.entries))
 		}
-		doc.entries[*slot-1] = entry{uint32(s.keyAt), uint32(s.keyEnd), uint32(from), uint32(to), uint32(s.line)}
+		e := &doc.entries[*slot-1]
+		e.keyAt, e.keyEnd, e.from, e.to, e.line = uint32(s.keyAt), uint32(s.keyEnd), uint32(from), uint32(to), uint32(s.line)
 	}
 	doc.decoded = decoded.String()
 	return doc

@@ -121,9 +121,11 @@ func (d *Document) lint(ctx context.Context, findings *tally[Finding]) error {
 // readers returns those that do more than skip a line with this flaw.
 func (f flaw) readers() readerSet {
 	switch f {
-	case noEquals, bareKey:
+	case noEquals, emptyKey, oddKey:
 		return byGodotenv | byCompose | bySh
-	case colon:
+	case bareKey:
+		return byAll &^ byNode
+	case colon, afterQuote:
 		return byAll &^ byPython
 	}
 	return byAll

@@ -5,6 +5,9 @@ import (
 	"strings"
 )
 
+// wrapWidth is a little under the 64 and 76 columns at which programs wrap base64.
+const wrapWidth = 60
+
 // names says which keys of a file may be shown. A piece of a secret can read as
 // a key: the padded last line of base64, a password pasted on a line of its own,
 // a line of a value that lost its quote. Such a key is withheld.
@@ -37,7 +40,8 @@ func (d *Document) names() names {
 		if s.assigns && s.quote == 0 {
 			bare = d.src[s.from:s.to]
 		}
-		wrapped = s.flaw != none || len(bare) >= 60 && base64Bytes.holds(bare) && !strings.HasSuffix(bare, "=")
+		wrapped = s.flaw != none && !strings.Contains(strings.TrimSpace(d.src[s.start:s.end]), " ") ||
+			strings.HasPrefix(bare, pemBegin) || len(bare) >= wrapWidth && base64Bytes.holds(bare) && !strings.HasSuffix(bare, "=")
 		switch {
 		case s.flaw == openQuote || s.flaw == afterQuote:
 			inside, after = max(inside, s.likelyEnd()), len(d.src)
@@ -62,7 +66,7 @@ func (s *scanner) likelyEnd() int {
 
 // looksLikeSecret judges one assignment. After a broken quote, only a key in
 // capitals passes.
-func (s *scanner) looksLikeSecret(afterQuote, wrapped bool) bool {
+func (s *scanner) looksLikeSecret(afterBreak, wrapped bool) bool {
 	key := s.key()
 	mixedCase := strings.ToUpper(key) != key && strings.ToLower(key) != key
 	longest, breaks := 0, 0
@@ -73,17 +77,21 @@ func (s *scanner) looksLikeSecret(afterQuote, wrapped bool) bool {
 		}
 		longest, breaks = max(longest, len(word)), breaks+n
 	}
-	if afterQuote && strings.ToUpper(key) != key {
+	if afterBreak && strings.ToUpper(key) != key {
 		return true
 	}
-	// What is left is a line of base64 or base32: a name, padding, and no more.
+	// The rest is about the last line of base64 or base32: a name, padding, and no more.
 	padding := strings.TrimRight(s.src[s.keyEnd:s.end], " \t\"'`\\,")
 	if s.exported || strings.Trim(padding, "=") != "" || s.quote != 0 && s.to-s.from == len(`""`) {
 		return false
 	}
-	return len(padding) > 1 || longest >= 20 ||
-		(wrapped || afterQuote) && (mixedCase || !strings.Contains(key, "_")) ||
-		mixedCase && len(key)%4 == 3 && breaks >= 2 && len(key) < 6*breaks
+	switch {
+	case len(padding) > 1 || longest >= 20:
+		return true
+	case wrapped || afterBreak:
+		return mixedCase || !strings.Contains(key, "_")
+	}
+	return mixedCase && len(key)%4 == 3 && breaks >= 2 && len(key) < 6*breaks // a short token, alone
 }
 
 // wordBreaks counts the changes between capitals, small letters and digits. A

@@ -86,7 +86,7 @@ func (w *Workspace) profileName(argument, profile string) (string, error) {
 	switch {
 	case profile == "":
 		return "", fault.New(toolbelt.ErrInvalidArguments, "%s is empty; give the suffix of a .env.* file, such as prod for .env.prod", argument)
-	case strings.Contains(profile, "/"):
+	case strings.ContainsAny(profile, `/\`):
 		return "", fault.New(toolbelt.ErrOutsideRoot, "%s is a path; give only the suffix of a file beside .env, such as prod for .env.prod", argument)
 	case strings.HasPrefix(profile, profilePrefix):
 		return "", fault.New(toolbelt.ErrInvalidArguments, "%s is a file name; give only its suffix, such as prod for .env.prod", argument)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 )
 
 const (
@@ -61,10 +60,12 @@ func alphanumericAnd(others string) *byteSet {
 
 // skip returns the first offset from i on whose byte is not in the set.
 func (set *byteSet) skip(s string, i int) int {
-	for i < len(s) && set[s[i]] {
-		i++
+	for n, b := range []byte(s[i:]) {
+		if !set[b] {
+			return i + n
+		}
 	}
-	return i
+	return len(s)
 }
 
 func (set *byteSet) holds(s string) bool { return set.skip(s, 0) == len(s) }
@@ -79,15 +80,24 @@ func skipWord(s string, i int) int { return wordBytes.skip(s, i) }
 // skipBlanks passes the white space within a line. That includes the no-break
 // space of text copied from a web page.
 func skipBlanks(s string, i int) int {
-	for i < len(s) {
-		r, size := utf8.DecodeRuneInString(s[i:])
-		if r == '\n' || r == '\r' || !unicode.IsSpace(r) {
-			break
+	for n, r := range s[i:] {
+		if r > maxBlank || !isBlank[r] {
+			return i + n
 		}
-		i += size
 	}
-	return i
+	return len(s)
 }
+
+const maxBlank = '\u3000'
+
+// isBlank is unicode.IsSpace less the two line breaks. As a table, it lets the
+// compiler inline skipBlanks, which every line calls three times.
+var isBlank = func() (is [maxBlank + 1]bool) {
+	for r := range rune(len(is)) {
+		is[r] = unicode.IsSpace(r) && r != '\n' && r != '\r'
+	}
+	return is
+}()
 
 // A head is the start of a line, up to where its "=" should be.
 type head struct {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/internal/jsontool"
@@ -94,8 +95,8 @@ func (w *Workspace) diffTool() toolbelt.Tool {
 			out.Invalid = append(out.Invalid, "b: "+note.String())
 		}
 		return reply(out, nil, "%d added, %d removed, %d changed%s%s", len(out.Added), len(out.Removed), len(out.Changed),
-			inA.clause("invalid line of a not compared", "invalid lines of a not compared"),
-			inB.clause("invalid line of b not compared", "invalid lines of b not compared"))
+			inA.clause("unreadable line of a is invalid and not compared", "unreadable lines of a are invalid and not compared"),
+			inB.clause("unreadable line of b is invalid and not compared", "unreadable lines of b are invalid and not compared"))
 	})
 }
 
@@ -240,10 +241,10 @@ func (w *Workspace) fileSwitchTool() toolbelt.Tool {
 		if r.Switched {
 			format = "switched .env to %s: %d added, %d removed, %d changed%s"
 		}
-		warnings := ""
+		var warnings strings.Builder
 		for _, note := range r.Warnings {
-			warnings += "; " + note.Message
+			warnings.WriteString("; " + note.Message)
 		}
-		return reply(r, err, format, in.Profile, len(r.Added), len(r.Removed), len(r.Changed), warnings)
+		return reply(r, err, format, in.Profile, len(r.Added), len(r.Removed), len(r.Changed), warnings.String())
 	})
 }

@@ -1,0 +1,82 @@
+package dotenv_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/dotenv"
+)
+
+var editCases = []struct {
+	name, text string
+	set        []dotenv.Var
+	unset      []string
+	want       string
+}{
+	{"only the value changes", "# c\n\texport A = \"1\"  # d\n?\nB=2", vars("A", "x y"), nil, "# c\n\texport A = 'x y'  # d\n?\nB=2"},
+	{"the winning duplicate changes", "A=1\nA=2\nA='open", vars("A", "3"), nil, "A=1\nA=3\nA='open"},
+	{"all duplicates go", "\ufeffA=1\n# c\nA='x\ny' # d\r\nB=1\nA=3", nil, []string{"A", "A", "Z"}, "\ufeff# c\nB=1\n"},
+	{"new keys go last, in order", "A=1", vars("C", "1", "B", "2", "C", "3"), nil, "A=1\nC=3\nB=2\n"},
+	{"a new line takes the file's line end", "A=1\r\nB=2", vars("C", "3"), nil, "A=1\r\nB=2\r\nC=3\r\n"},
+	{"a lone CR is a line end", "A=1\r", vars("B", "2"), nil, "A=1\rB=2\r"},
+	{"a BOM alone is no line", "\ufeff", vars("A", "1"), nil, "\ufeffA=1\n"},
+	{"an empty value is filled before its comment", "A= # c\nB=", vars("A", "1", "B", "2"), nil, "A=1 # c\nB=2"},
+	{"a glued comment gets a space", "A=#c\nB='x'#d", vars("A", "1", "B", "2"), nil, "A=1 #c\nB=2 #d"},
+	{"an emptied value is quoted before a comment", "A=1 # c\nB=1", vars("A", "", "B", ""), nil, "A='' # c\nB="},
+	{"a line inside a value is no key", "A='x\nB=1\n'", vars("B", "2"), nil, "A='x\nB=1\n'\nB=2\n"},
+	{"an unreadable line stays", "A='open\n", vars("A", "x y"), nil, "A='open\nA='x y'\n"},
+	{"an unquoted PEM block is replaced whole", "K=" + pemBlock + "\nB=1\n", vars("K", "x"), nil, "K=x\nB=1\n"},
+	{"an unquoted PEM block is removed whole", "K=" + pemBlock + "\nB=1\n", nil, []string{"K"}, "B=1\n"},
+}
+
+func TestEdit(t *testing.T) {
+	for _, c := range editCases {
+		t.Run(c.name, func(t *testing.T) {
+			doc := dotenv.Parse(c.text)
+			edited, _, err := doc.Edit(dotenv.EditRequest{Set: c.set, Unset: c.unset})
+			require.NoError(t, err)
+			assert.Equal(t, c.want, edited.String())
+			assert.Equal(t, c.text, doc.String())
+		})
+	}
+}
+
+func TestEditReportDoesNotConfirmAGuess(t *testing.T) {
+	_, report, err := dotenv.Parse("A=1\nB=2\nC=3\n").Edit(dotenv.EditRequest{
+		Set: vars("B", "2", "N", "a\rb", "A", "9"), Unset: []string{"C", "ABSENT", "C"},
+	})
+	require.NoError(t, err)
+	assert.Equal(t, [][]string{{"N"}, {"B", "A"}, {"C"}}, [][]string{report.Added, report.Updated, report.Removed})
+	assert.Equal(t, "N", report.Warnings[0].Key)
+}
+
+func TestEditKeepsACommentOutOfTheValue(t *testing.T) {
+	doc := newWorkspace(t, dotenv.Config{KeepInlineComments: true}).Parse("A='x' # c\nB='x' # c\nC=x # c\n")
+	edited, _, err := doc.Edit(dotenv.EditRequest{Set: vars("A", "1", "B", `d\`, "C", "3")})
+	require.NoError(t, err)
+	assert.Equal(t, "A='1' # c\nB=\"d\\\\\" # c\nC=3\n", edited.String())
+}
+
+func TestEditRefuses(t *testing.T) {
+	for _, c := range []struct {
+		name, text string
+		request    dotenv.EditRequest
+		want       error
+	}{
+		{"a bad key to set", "", dotenv.EditRequest{Set: vars("A", "1", "B="+secret, "1")}, dotenv.ErrInvalidKey},
+		{"a bad key to unset", "", dotenv.EditRequest{Unset: []string{""}}, dotenv.ErrInvalidKey},
+		{"one key in both lists", "A=1", dotenv.EditRequest{Set: vars("A", secret), Unset: []string{"A"}}, toolbelt.ErrInvalidArguments},
+		{"to let a stray quote swallow keys", "A=\"x\nB=\"y\"\nC=" + secret + "\nD=5\"\n", dotenv.EditRequest{Unset: []string{"B"}}, dotenv.ErrAmbiguousEdit},
+		{"to break a value open", "A=\"" + secret + "\nZGU=\"\n", dotenv.EditRequest{Set: vars("B", "x\"\ny")}, dotenv.ErrAmbiguousEdit},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			edited, _, err := dotenv.Parse(c.text).Edit(c.request)
+			require.ErrorIs(t, err, c.want)
+			assert.Nil(t, edited)
+			assert.NotContains(t, err.Error(), secret)
+		})
+	}
+}
