@@ -1,0 +1,36 @@
+package dotenv_test
+
+import (
+	"fmt"
+	"maps"
+	"strings"
+	"testing"
+
+	"github.com/hashicorp/go-envparse"
+	"github.com/joho/godotenv"
+	"github.com/stretchr/testify/require"
+
+	"github.com/toolbelt/toolbelt/dotenv"
+	"github.com/toolbelt/toolbelt/internal/bench"
+)
+
+// Parse leaves nothing for later: every value is unescaped and indexed by key, as
+// in the peers' maps.
+func BenchmarkVersusParse(b *testing.B) {
+	for _, lines := range []int{20, 200, 2_000, 20_000} {
+		b.Run(fmt.Sprint(lines), func(b *testing.B) {
+			text := envText(lines, 1)
+			values := maps.Collect(dotenv.Parse(text).All())
+			theirs, err := envparse.Parse(strings.NewReader(text))
+			require.NoError(b, err)
+			require.Equal(b, theirs, values)
+			theirs, err = godotenv.Unmarshal(text)
+			require.NoError(b, err)
+			require.Equal(b, theirs, values)
+
+			bench.Compare(b, func() { dotenv.Parse(text) },
+				bench.Peer{Name: "envparse", Run: func() { _, _ = envparse.Parse(strings.NewReader(text)) }},
+				bench.Peer{Name: "godotenv", Run: func() { _, _ = godotenv.Unmarshal(text) }})
+		})
+	}
+}
