@@ -167,10 +167,11 @@ func (w *Workspace) editTool() toolbelt.Tool {
 		Description: "Sets and removes keys in .env text, and returns the new text. Use it instead of rewriting the text: every other line and each comment stays byte for byte. " +
 			"One bad key fails the whole edit. It writes no file.",
 	}, func(ctx context.Context, in args) jsontool.Reply[result] {
-		doc := w.Parse(in.Text)
-		e, err := doc.edit(ctx, in.request(), maxNotes)
-		// On failure the text comes back as it was: an empty one might be saved over the file.
-		return reply(result{cmp.Or(e.doc, doc).String(), e.EditReport}, err, "%s", e.summary())
+		e, err := w.Parse(in.Text).edit(ctx, in.request(), maxNotes)
+		if err != nil {
+			return jsontool.Reply[result]{Err: err}
+		}
+		return reply(result{e.doc.String(), e.EditReport}, nil, "%s", e.summary())
 	})
 }
 

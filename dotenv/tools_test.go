@@ -86,13 +86,13 @@ func TestSerializeToolReadsValues(t *testing.T) {
 	}
 }
 
-func TestEditToolTakesScalarsAndGivesTheTextBackOnFailure(t *testing.T) {
+func TestEditToolTakesScalarsAndShowsNoValueOnFailure(t *testing.T) {
 	result := callText(t, "env_edit", `{"text":"A=1\n","set":[{"key":"A","value":false},{"key":"B","value":1.50}]}`)
 	assert.Equal(t, "A=false\nB=1.50\n", result.Fields["text"])
 
-	result = callText(t, "env_edit", args{"text": "A=1\n", "unset": []string{"A", "?"}})
+	result = callText(t, "env_edit", args{"text": "A=" + secret, "unset": []string{"A", "?"}})
 	assert.ErrorIs(t, result.Err, dotenv.ErrInvalidKey)
-	assert.Equal(t, "A=1\n", result.Fields["text"])
+	assert.NotContains(t, string(result.JSON), secret)
 }
 
 func TestToolsList200NotesOfAKind(t *testing.T) {
