@@ -119,16 +119,20 @@ func verdict(findings []Finding) error {
 	if len(errs) == 0 {
 		return nil
 	}
-	return fault.New(ErrInvalidCompose, "the Compose project has %s to fix, starting at %v", text.Count(len(errs), "error", "errors"), errs[0])
+	count := text.Count(len(errs), "error", "errors")
+	if len(errs) == maxFindings {
+		count = "at least " + count
+	}
+	return fault.New(ErrInvalidCompose, "the Compose project has %s to fix, starting at %v", count, errs[0])
 }
 
 // A checker is the state of one check, which has these steps:
 //
-//   - parse each file into nodes, within limits (compose_yaml.go, compose_limits.go)
-//   - give the nodes their variables' values (compose_variables.go)
+//   - parse each file into nodes, within limits (compose_yaml.go, compose_node.go, compose_limits.go)
+//   - give the nodes their variables' values (compose_variables.go, compose_envfile.go)
 //   - follow include and extends inside the root (compose_project.go, compose_files.go)
 //   - lint, for lines and complete lists (compose_schema.go, compose_rules.go, compose_ports.go)
-//   - let compose-go judge cleaned copies (compose_copy.go, compose_load.go)
+//   - let compose-go judge cleaned copies (compose_copy.go, compose_load.go, compose_report.go)
 //   - let the CLI judge the files themselves (compose_external.go)
 type checker struct {
 	ctx     context.Context
@@ -166,7 +170,7 @@ func (c *checker) check(path string) (err error) {
 	c.envFiles = map[string][]byte{}
 	c.vars = c.projectVariables()
 	c.lint(c.main)
-	if len(c.errors) > 0 || c.stopped() {
+	if len(c.errors) > 0 || !c.affordMerging() {
 		return nil
 	}
 	return newCopies(c).judge()

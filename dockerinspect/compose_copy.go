@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -77,27 +76,17 @@ func (cp *copies) redeem(s string) *ticket {
 	return &ticket{}
 }
 
-// set makes n a string that compose-go may see.
-func (n *node) set(value string) {
-	n.kind, n.tag, n.value, n.items, n.secret = kindString, "!!str", value, nil, false
-}
-
-func (n *node) remove() {
-	n.parent.items = slices.DeleteFunc(n.parent.items, func(item *node) bool { return item == n })
-}
-
 // clean changes a document into what compose-go may see.
 func (cp *copies) clean(doc *node) {
 	if version := doc.get("version"); version.is(kindString) {
 		version.remove()
 	}
-	for _, old := range externalNames(doc) {
-		resource := old.parent.parent
-		old.remove()
-		if name := resource.get("name"); name == nil {
-			old.parent, resource.items = resource, append(resource.items, old)
-		} else if name.value != old.value || name.kind != old.kind {
-			cp.errorf(old.position, RuleValue, "name and external.name of %v differ; keep only name", resource)
+	for _, resource := range resources(doc) {
+		if old := resource.get("external").get("name"); old != nil {
+			old.remove()
+			if resource.get("name") == nil { // or else lint has seen that the two agree
+				old.parent, resource.items = resource, append(resource.items, old)
+			}
 		}
 	}
 	for _, section := range workloadSections {

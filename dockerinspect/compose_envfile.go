@@ -78,6 +78,9 @@ func (c *checker) readEnv(e envFile, vars map[string]string, lookup dotenv.Looku
 	if !c.spend(at, 0, len(data)) {
 		return
 	}
+	if bytes.Contains(bytes.TrimSpace(data), []byte("\r")) && !bytes.Contains(data, []byte("\n")) {
+		c.warnf(at, RuleFile, "its lines end in CR alone, so Compose reads them as one line; save it with LF or CRLF")
+	}
 	var problem string
 	if e.raw {
 		at.line, problem = checkRawEnv(data)

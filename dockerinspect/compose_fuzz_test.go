@@ -29,7 +29,8 @@ func bare(t *testing.T, dir string) (err error) {
 	}()
 	env := types.Mapping{"PWD": dir, "HOME": dir}.Merge(variables)
 	details := types.ConfigDetails{WorkingDir: dir, ConfigFiles: types.ToConfigFiles([]string{filepath.Join(dir, "compose.yaml")}), Environment: env}
-	project, err := loader.LoadWithContext(t.Context(), details, func(o *loader.Options) { o.SetProjectName("project", true) })
+	project, err := loader.LoadWithContext(t.Context(), details, loader.WithProfiles([]string{""}), // as the CLI has it
+		func(o *loader.Options) { o.SetProjectName("project", true) })
 	if err != nil {
 		return err
 	}
@@ -86,8 +87,8 @@ var parts = [][]string{
 func randomProject(random *rand.Rand) files {
 	pick := func(from ...string) string { return from[min(random.IntN(len(from)), random.IntN(len(from)))] }
 	document := func(mayExtendFile bool) string {
-		doc := "x-base: &base {image: a, " + pick("user: a", "depends_on: [a]", "ports: !reset []", "networks: [m]") + "}\nservices:\n"
-		for _, name := range strings.Fields(pick("a b", "a", "b", "b c", "a b c")) {
+		doc := "x-base: &base {image: a, " + pick("user: a", "depends_on: [a]", "ports: !reset []", "networks: [m]", "depends_on: !reset []") + "}\nservices:\n"
+		for name := range strings.FieldsSeq(pick("a b", "a", "b", "b c", "a b c")) {
 			doc += "  " + name + ":\n    " + pick("image: a", "image: a", "image: $S", "init: true") + "\n"
 			for _, i := range random.Perm(len(parts))[:random.IntN(3)] {
 				if value := pick(parts[i][1:]...); mayExtendFile || !strings.Contains(value, "base.yaml") {

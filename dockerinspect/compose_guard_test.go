@@ -70,7 +70,7 @@ func TestAFileNamedByAVariableIsShownAsWritten(t *testing.T) {
 }
 
 func TestAFileThatIsNotComposeIsNotQuoted(t *testing.T) {
-	for _, content := range []string{"the key is S !", "S: 1\nS: 2", "name: a\nS: {image: a}", "password: *S", "A='S", "A=${S?S}", "A=${S:S}", "- S", "\"S", "S: !!int S"} {
+	for _, content := range []string{"the key is S !", "S: 1\nS: 2", "name: a\nS: {image: a}", "password: *S", "A='S", "A=${S?S}", "A=${S:S}", "- S", "\"S", "S: !!int S", "secrets: {db: a$S}", "include: [a]\nservices: [b]\nS: a$S"} {
 		for _, compose := range []string{"include: [notes]\n", web("extends: {file: notes, service: a}"), web("env_file: notes", "label_file: notes")} {
 			f := files{"compose.yaml": compose, "notes": strings.ReplaceAll(content, "S", "quokka") + "\n"}
 			call(t, f, nil, `{}`)
@@ -264,6 +264,9 @@ func TestLimits(t *testing.T) {
 		{"more than 64 MiB of text", 62, func(n int) files { // the rest is the file, and reading it
 			return files{"compose.yaml": web("user: $A", "typo: "+strings.Repeat("$A", n-2)), ".env": "A=" + strings.Repeat("x", 1<<20)}
 		}},
+		{"100 million comparisons", 10_000, func(n int) files {
+			return only(web("cap_add: ["+repeat(n, "A#,")+"]") + "---\n" + web())
+		}},
 		{"more than 8 MiB", 1543, func(n int) files { return only(web("typo: " + strings.Repeat("${A:+a}", n))) }},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
@@ -288,6 +291,8 @@ func TestBombsAreRefused(t *testing.T) {
 		"brackets":            only("x-a: " + strings.Repeat("[", 100_000)),
 		"open defaults":       only(web("user: " + strings.Repeat("${A:-", 100_000))),
 		"doubling variables":  {"compose.yaml": web(), ".env": "A0=xx\n" + repeat(60, "A@=$A#$A#\n")},
+		"merged subnets":      only(web() + strings.Repeat("---\nnetworks: {n: {ipam: {config: ["+repeat(1000, "{subnet: a#},")+"]}}}\n", 2)),
+		"merged tags":         only(web("labels: {"+repeat(5000, "a#: a,")+"}") + "---\n" + web("labels: {"+repeat(5000, "b#: !reset a,")+"}")),
 		"copies by extends":   only(web("command: "+wide) + repeat(2000, "  s#: {extends: web}\n")),
 		"copies by pre_start": only(web("dns_opt: "+wide, "pre_start: ["+strings.Repeat("{},", 2000)+"]")),
 	} {

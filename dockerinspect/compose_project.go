@@ -2,7 +2,6 @@ package dockerinspect
 
 import (
 	"errors"
-	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -79,7 +78,7 @@ func (p *project) absorb(other *project) {
 
 // merge lints files that Compose merges in order, with all that they include and extend.
 func (c *checker) merge(files []*file, vars *scope) *project {
-	p, first, before := newProject(), true, c.nodes
+	p, names, first, nodesBefore := newProject(), map[string]*node{}, true, c.nodes
 	for _, f := range files {
 		p.open = p.open || !f.parsed
 		c.including = append(c.including, f.path)
@@ -89,13 +88,13 @@ func (c *checker) merge(files []*file, vars *scope) *project {
 				break
 			}
 			c.lintSchema(doc, !first || doc.get("include") != nil)
-			c.lintDocument(doc)
+			c.lintObsolete(doc, names)
 			p.absorb(c.declare(doc, vars))
-			first, before = false, before-doc.size
+			p.size, first = p.size+doc.size, false
 		}
 		c.including = c.including[:len(c.including)-1]
 	}
-	p.size = c.nodes - before
+	p.size += c.nodes - nodesBefore // what the files include and extend
 	return p
 }
 
@@ -125,21 +124,11 @@ func (c *checker) declare(doc *node, vars *scope) *project {
 			}
 		}
 	}
-	for _, section := range resourceSections {
-		for _, n := range doc.get(section).children() {
-			p.resources[section][n.name()] = true
-		}
+	for _, n := range resources(doc) {
+		p.resources[n.parent.key][n.name()] = true
 	}
 	p.open = p.open || len(doc.resets) > 0 || !doc.is(kindMapping)
 	return p
-}
-
-// name returns what a member of a mapping, or an item of a list, is called.
-func (n *node) name() string {
-	if n.parent.kind == kindMapping {
-		return n.key
-	}
-	return n.known()
 }
 
 func byKey(mappings ...*node) map[string][]*node {
@@ -194,12 +183,13 @@ func (c *checker) include(entry *node, outer *scope) *project {
 		key.vars = c.withEnvFiles(outer, entry.position, dir, envFiles)
 	}
 	p := c.included[key]
-	if p != nil {
+	switch {
+	case p != nil:
 		c.spend(entry.position, 1+p.size/copiesPerNode, 0)
-	} else if len(c.including) > maxDepth {
+	case len(c.including) > maxDepth:
 		c.refuse(entry.position, "includes are nested more than 64 deep")
 		return &project{open: true}
-	} else {
+	default:
 		var files []*file
 		for i, place := range places {
 			files = append(files, c.open(paths[i], place, dir))
@@ -312,21 +302,11 @@ func (c *checker) base(path *node, vars *scope) family {
 			sections = append(sections, doc.get("services"))
 		}
 		base = family{file: f, vars: vars, members: byKey(sections...), open: !f.parsed}
-		if f.parsed {
-			c.bases[key] = base
-		}
+		c.bases[key] = base
 	}
 	for _, doc := range base.file.docs { // compose-go copies the whole file each time
 		c.spend(path.position, doc.size/copiesPerNode, 0)
 	}
 	path.links = []*file{base.file}
 	return base
-}
-
-// guess suggests a name for n, unless that would give away a variable's value.
-func (n *node) guess(among iter.Seq[string]) guess {
-	if n.secret {
-		return guess{}
-	}
-	return guess{n.value, among}
 }

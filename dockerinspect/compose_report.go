@@ -65,7 +65,8 @@ func (cp *copies) withhold(fault string) {
 	const most = 8
 	_, culprit := cp.find(fault)
 	suspects := slices.DeleteFunc(slices.Clone(cp.secrets), func(n *node) bool {
-		for ; n != nil && n != culprit; n = n.parent {
+		for n != nil && n != culprit {
+			n = n.parent
 		}
 		return n == nil
 	})
@@ -83,11 +84,11 @@ func (cp *copies) withhold(fault string) {
 		"Compose rejects the project, and its message is not shown because it may quote a variable's value; check the values in %s", text.Join(shown))
 }
 
+// compose-go names a part of the project as services.web.ports.0, as 'services[web].cpus' or as service "web".
 var (
-	// subject matches how compose-go starts to name a part of the project, as in
-	// services.web.ports.0, 'services[web].cpus' and service "web".
-	subject    = regexp.MustCompile(`\b(service|job|network|volume|secret|config|model)(?:s[.\[]| "?)`)
-	quotedWord = regexp.MustCompile(`['"]([^'" ]+)['"]`)
+	pathSubject = regexp.MustCompile(`\b(service|job|network|volume|secret|config|model)s[.\[]`)
+	nameSubject = regexp.MustCompile(`\b(service|job|secret) "?`)
+	quotedWord  = regexp.MustCompile(`['"]([^'" ]+)['"]`)
 )
 
 // find returns the node that a message of compose-go's is about, and its position.
@@ -99,12 +100,15 @@ func (cp *copies) find(message string) (position, *node) {
 			at.file, message = f, rest
 		}
 	}
-	m := subject.FindStringSubmatchIndex(message)
+	m := pathSubject.FindStringSubmatchIndex(message)
+	if m == nil {
+		m = nameSubject.FindStringSubmatchIndex(message)
+	}
 	if m == nil {
 		return at, nil
 	}
 	section := message[m[2]:m[3]] + "s"
-	path := strings.NewReplacer("[", ".", "]", "", "👻", ".").Replace(message[m[1]:])
+	path := strings.NewReplacer(".[", ".", "[", ".", "]", "", "👻", ".").Replace(message[m[1]:])
 	var best *node
 	most := 0
 	for _, f := range cp.files {

@@ -15,26 +15,35 @@ import (
 	"github.com/toolbelt/toolbelt/internal/text"
 )
 
-// lintDocument reports the keys that Compose would log about.
-func (c *checker) lintDocument(doc *node) {
+// lintObsolete reports the keys that compose-go would log about, and so never
+// sees. The names are those that earlier documents gave to resources.
+func (c *checker) lintObsolete(doc *node, names map[string]*node) {
 	if version := doc.get("version"); version != nil {
 		c.warnf(version.position, RuleObsolete, "version is obsolete and ignored; remove it")
 	}
-	for _, old := range externalNames(doc) {
+	if doc.replaces {
+		clear(names)
+	}
+	for _, resource := range resources(doc) {
+		id := resource.parent.key + "." + resource.key
+		name, old := cmp.Or(resource.get("name"), names[id]), resource.get("external").get("name")
+		names[id] = cmp.Or(old, name)
+		if old == nil {
+			continue
+		}
 		c.warnf(old.position, RuleObsolete, "external.name is deprecated; write \"external: true\" and \"name\" side by side")
+		if name != nil && !name.unknown && !old.unknown && (name.value != old.value || name.kind != old.kind) {
+			c.errorf(old.position, RuleValue, "name and external.name of %v differ; keep only name", resource)
+		}
 	}
 }
 
-// externalNames returns each resource's "external.name".
-func externalNames(doc *node) (names []*node) {
+// resources returns the networks, volumes, secrets, configs and models that a document declares.
+func resources(doc *node) (all []*node) {
 	for _, section := range resourceSections {
-		for _, resource := range doc.get(section).children() {
-			if name := resource.get("external").get("name"); name != nil {
-				names = append(names, name)
-			}
-		}
+		all = append(all, doc.get(section).children()...)
 	}
-	return names
+	return all
 }
 
 var restartPolicy = regexp.MustCompile(`^(no|always|unless-stopped|on-failure(:\d+)?)$`)

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -151,7 +152,7 @@ func misfits(found []misfit, n *node, s *shape, strict strictness) []misfit {
 	if strict == whole && (n.get("extends") != nil || n.get("x-develop") != nil) {
 		strict = partial
 	}
-	if strict == partial && (len(s.OneOf) > 0 || n.key == "dns_opt") {
+	if strict == partial && (len(s.OneOf) > 0 || n.key == "dns_opt" || n.key == "ipam") {
 		strict = converted
 	}
 	if !s.admits(n.kind) {
@@ -231,6 +232,8 @@ func (c *checker) wrongType(n *node, s *shape) {
 	switch {
 	case n.kind == kindNull:
 		hint = "; give it a value or remove it"
+	case strings.Contains(n.written, noBreakSpace):
+		hint = noBreakHint
 	case s.admits(kindString) && n.kind != kindList && (n.kind != kindMapping || len(n.items) == 1):
 		hint = "; if it is meant as text, put it in quotes"
 	}
@@ -251,7 +254,7 @@ func dropsEntries(key string, entries []*node) (drops bool) {
 	return err == nil && len(service[key].([]any)) < len(entries)
 }
 
-// plain returns n as Go values, with each scalar as its text.
+// plain returns n as Go values, exact enough to tell entries apart.
 func plain(n *node) any {
 	switch n.kind {
 	case kindList:
@@ -266,6 +269,9 @@ func plain(n *node) any {
 			mapping[item.key] = plain(item)
 		}
 		return mapping
+	case kindString:
+		return n.value
 	}
-	return n.value
+	number, _ := strconv.Atoi(n.value)
+	return number
 }

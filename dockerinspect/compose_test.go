@@ -41,6 +41,8 @@ var verdicts = []struct {
 	{"a name alone in .env sets nothing", files{"compose.yaml": web("pull_policy: ${A-always}"), ".env": "A\nB=$C${D-d}\n"}, ""},
 	{"a folder named .env", files{"compose.yaml": web(), ".env/pyvenv.cfg": ""}, ""},
 	{"a later mount replaces an undeclared one", only(web("volumes: ['data:/a/', {type: bind, sorce: x, target: /b}, './a:/a', './b:/b']")), ""},
+	{"a later device replaces one of the wrong type", only(web("devices: [1, '']")), ""},
+	{"a reset as the merged value", files{"compose.yaml": web("networks: [n]"), override: web("<<: !reset null")}, ""},
 	{"a disabled service is not held to the rules", only(web() + "  tool: {profiles: [p], depends_on: [tool, gone], env_file: gone.env}\n"), ""},
 	{"an optional dependency on a disabled service", only(web("depends_on: {db: {condition: service_started, required: false}}") + "  db: {image: a, profiles: [p]}\n"), ""},
 	{"an override completes its base", files{"compose.yaml": "services:\n  web: {networks: [n]}\n", override: web() + "networks: {n: }\n"}, ""},
@@ -67,6 +69,8 @@ var verdicts = []struct {
 	{"an open quote", only(web("user: 'a", "tty: true")), "compose.yaml:4: not valid YAML"},
 	{"a Markdown fence", only("```yaml\n" + web() + "```\n"), "compose.yaml:1: not valid YAML: this is a Markdown fence"},
 	{"a conflict marker", only(web() + "<<<<<<< HEAD\n    user: a\n=======\n>>>>>>> b\n"), "compose.yaml:4: not valid YAML: this is a merge conflict marker"},
+	{"a no-break space", only("services:\n  web:\n    image:\u00a0a\n"), "compose.yaml:2: services.web must be a mapping, but is a string; there is a no-break space"},
+	{"a no-break space that breaks the syntax", only("services:\n  web:\n    image:\u00a0a\n    user: a\n"), "compose.yaml:4: not valid YAML: mapping values are not allowed in this context; there is a no-break space"},
 	{"an empty last document", only(web() + "---\n"), "compose.yaml:5: this document is empty"},
 	{"a repeated key", only(web("image: b")), `compose.yaml:4: key "image" is already on line 3`},
 	{"a number as a key", only(web("ports: [80: 80]")), "compose.yaml:4: key 80 is not a string"},
@@ -96,6 +100,10 @@ var verdicts = []struct {
 	{"a duration, which only compose-go knows", only(web("healthcheck:", "  timeout: 5sec")), `compose.yaml:5: 'services[web].healthcheck.timeout' time: unknown unit "sec"`},
 	{"a fault beside a variable is shown", files{"compose.yaml": web("tty: $T", "volumes: [$PWD:/a]", "shm_size: big"), ".env": "T=true\n"}, "compose.yaml:6: 'services[web].shm_size'"},
 	{"two names for an external volume", only(web() + "volumes:\n  v: {name: a, external: {name: b}}\n"), "compose.yaml:5: name and external.name of volumes.v differ"},
+	{"an override's other external.name", files{"compose.yaml": web() + "volumes: {v: {name: a}}\n", override: "volumes:\n  v: {external: {name: b}}\n"}, override + ":2: name and external.name"},
+	{"a mount with no target", only(web("volumes:", "- /a", "- {type: tmpfs}")), "compose.yaml:6: service volume services.web.volumes.[1] is missing"},
+	{"a blank profile is enabled", only(web("profiles: ['']", "networks: [n]")), `compose.yaml:2: service "web" refers to undefined network n`},
+	{"a reset inside a merged list does nothing", files{"compose.yaml": web("networks: [n]"), override: web("<<: [{networks: !reset []}]")}, `compose.yaml:4: networks of service "web"`},
 	{"a missing include", only("include:\n  - gone.yaml\n"), `compose.yaml:2: "gone.yaml" does not exist`},
 	{"a fault in an included file", files{"compose.yaml": "include: [a/a.yaml]\n", "a/a.yaml": web("pull_policy: x")}, "a/a.yaml:4: services.web.pull_policy 'x' does not match"},
 	{"a missing env file", only(web("env_file:", "- gone.env")), `compose.yaml:5: "gone.env" does not exist`},
@@ -182,6 +190,13 @@ func TestEnvWinsOverDotEnvAndTheHostIsNotAsked(t *testing.T) {
 	dir := files{"compose.yaml": web("pull_policy: ${POLICY}${FROM_HOST:-}"), ".env": "POLICY=wrong\n"}.write(t)
 	_, err := inspector(t, dockerinspect.Config{Dir: dir, Env: map[string]string{"POLICY": "always"}}).CheckCompose(t.Context(), dockerinspect.ComposeRequest{})
 	assert.NoError(t, err)
+}
+
+func TestAnEnvFileThatComposeReadsAsOneLineIsAWarning(t *testing.T) {
+	result, err := files{"compose.yaml": web(), ".env": "A=1\rB=2\r"}.check(t)
+	require.NoError(t, err)
+	require.Len(t, result.Findings, 1)
+	assert.Contains(t, result.Findings[0].String(), ".env: its lines end in CR alone")
 }
 
 func TestLintReportsEveryFaultInOrder(t *testing.T) {

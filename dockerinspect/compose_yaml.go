@@ -4,118 +4,14 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"iter"
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
 
 	"github.com/toolbelt/toolbelt/internal/text"
 )
-
-// A kind is a node's type, named as in JSON Schema.
-type kind string
-
-const (
-	kindNull    kind = "null"
-	kindString  kind = "string"
-	kindBoolean kind = "boolean"
-	kindInteger kind = "integer"
-	kindNumber  kind = "number"
-	kindList    kind = "array"
-	kindMapping kind = "object"
-)
-
-var scalarKinds = map[string]kind{
-	"!!null": kindNull, "!!str": kindString, "!!timestamp": kindString, "!!bool": kindBoolean, "!!int": kindInteger, "!!float": kindNumber,
-}
-
-// A node is a YAML value with its aliases and merge keys expanded. The methods
-// of a nil node, which is a missing one, give zero values.
-type node struct {
-	position        // of its key, where it has one
-	parent   *node  // nil for a document
-	key      string // in a mapping
-	kind     kind
-	tag      string // of a scalar, as "!!int"
-	written  string // a scalar as the file has it, which is safe to show
-	value    string // the same with its variables' values
-	items    []*node
-	size     int // how many nodes it is made of
-
-	resets   []string // the keys that this mapping tags !reset, which are not among items
-	override bool     // tagged !override
-	replaces bool     // it holds either tag, at any depth
-
-	secret  bool    // value holds a variable's
-	unknown bool    // value depends on a variable that is not known
-	host    bool    // value depends on one of hostVariables
-	links   []*file // the files that an include or extends names
-}
-
-func (n *node) is(k kind) bool { return n != nil && n.kind == k }
-
-func (n *node) children() []*node {
-	if n == nil {
-		return nil
-	}
-	return n.items
-}
-
-func (n *node) get(key string) *node {
-	if n.is(kindMapping) {
-		for _, item := range n.items {
-			if item.key == key {
-				return item
-			}
-		}
-	}
-	return nil
-}
-
-// known returns a scalar's value, or "" where there is none to rely on.
-func (n *node) known() string {
-	if n == nil || n.unknown || n.kind == kindNull {
-		return ""
-	}
-	return n.value
-}
-
-// list returns a list's items, or any other value as a list of one.
-func (n *node) list() []*node {
-	if n == nil || n.kind == kindList || n.kind == kindNull {
-		return n.children()
-	}
-	return []*node{n}
-}
-
-// field returns the member key of the long syntax, or n itself in the short one.
-func (n *node) field(key string) *node {
-	if n.is(kindMapping) {
-		return n.get(key)
-	}
-	return n
-}
-
-func (n *node) walk(visit func(*node)) {
-	visit(n)
-	for _, item := range n.items {
-		item.walk(visit)
-	}
-}
-
-// String returns the node's path, as "services.web.ports[0]".
-func (n *node) String() string {
-	switch {
-	case n.parent == nil:
-		return "the top level"
-	case n.parent.kind == kindList:
-		return n.parent.String() + "[" + strconv.Itoa(slices.Index(n.parent.items, n)) + "]"
-	case n.parent.parent == nil:
-		return text.Clip(n.key, 100)
-	}
-	return n.parent.String() + "." + text.Clip(n.key, 100)
-}
 
 // parse fills f.docs, or reports why it cannot.
 func (c *checker) parse(f *file, data []byte) {
@@ -155,17 +51,39 @@ func (c *checker) parse(f *file, data []byte) {
 	f.parsed = !e.broken
 }
 
+// looksLikeCompose reports whether doc has services, or else holds only what a Compose file can.
 func looksLikeCompose(doc *yaml.Node) bool {
-	allKnown := doc.Kind == yaml.MappingNode
-	for i := 0; i < len(doc.Content) && doc.Kind == yaml.MappingNode; i += 2 {
-		key := doc.Content[i].Value
-		if key == "services" || key == "include" {
+	fits, seen := doc.Kind == yaml.MappingNode, map[string]bool{}
+	for key, value := range members(doc) {
+		if key == "services" && value.Kind == yaml.MappingNode {
 			return true
 		}
-		allKnown = allKnown && composeSchema().member(key) != nil
+		fits = fits && (key == "<<" || composeSchema().member(key) != nil)
+		if fits && slices.Contains(resourceSections, key) && !seen[key] {
+			seen[key] = true // a repeat could name one large anchor many times
+			for _, resource := range members(value) {
+				fits = fits && resource.Tag != "!!str"
+			}
+		}
 	}
-	return allKnown
+	return fits
 }
+
+func members(y *yaml.Node) iter.Seq2[string, *yaml.Node] {
+	return func(yield func(string, *yaml.Node) bool) {
+		for i := 0; y.Kind == yaml.MappingNode && i+1 < len(y.Content); i += 2 {
+			if !yield(unalias(y.Content[i]).Value, unalias(y.Content[i+1])) {
+				return
+			}
+		}
+	}
+}
+
+// Text copied from a web page holds these.
+const (
+	noBreakSpace = "\u00a0"
+	noBreakHint  = "; there is a no-break space (U+00A0) here or close by, which YAML does not read as a space"
+)
 
 func (c *checker) syntaxError(f *file, data []byte, err error) {
 	problem, ok := errors.AsType[*yaml.LoadError](err)
@@ -176,22 +94,28 @@ func (c *checker) syntaxError(f *file, data []byte, err error) {
 	if containsAny(problem.ContextMsg, "quoted scalar", "simple key", "flow") { // the fault is where it opened
 		mark, message = problem.ContextMark, message+" "+problem.ContextMsg
 	}
-	lines := bytes.SplitN(data, []byte("\n"), problem.Mark.Line+1)
-	var line []byte
-	if i := problem.Mark.Line - 1; 0 <= i && i < len(lines) {
-		line = lines[i]
+	var above, line string
+	number, conflict := 0, 0
+	for next := range strings.Lines(string(data)) {
+		if number++; number > problem.Mark.Line {
+			break
+		}
+		if above, line = line, next; conflict == 0 && strings.HasPrefix(line, "<<<<<<< ") {
+			conflict = number
+		}
 	}
-	conflict := slices.IndexFunc(lines, func(line []byte) bool { return bytes.HasPrefix(line, []byte("<<<<<<< ")) })
 	switch {
 	case strings.Contains(message, "max depth"):
 		c.refuse(position{f, mark.Line, mark.Column}, "values are nested more than 64 deep")
 		return
-	case bytes.HasPrefix(bytes.TrimLeft(line, " "), []byte("\t")) && !strings.Contains(problem.ContextMsg, "flow"):
+	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t") && !strings.Contains(problem.ContextMsg, "flow"):
 		mark, message = problem.Mark, "a tab is used as indentation; use spaces"
-	case bytes.HasPrefix(line, []byte("```")):
+	case strings.HasPrefix(line, "```"):
 		message = "this is a Markdown fence; send the YAML alone"
-	case conflict >= 0:
-		mark, message = yaml.Mark{Line: conflict + 1, Column: 1}, "this is a merge conflict marker; resolve the conflict"
+	case conflict > 0:
+		mark, message = yaml.Mark{Line: conflict, Column: 1}, "this is a merge conflict marker; resolve the conflict"
+	case strings.Contains(above+line, noBreakSpace) && !strings.Contains(message, "anchor"):
+		message += noBreakHint
 	case strings.Contains(message, "anchor") && !f.meantAsCompose():
 		message = "an alias names no anchor" // the name could be a secret that starts with "*"
 	case containsAny(message, "expected key", "mapping values are not allowed", "expected '-'"):
@@ -205,6 +129,7 @@ type expander struct {
 	*checker
 	file   *file
 	open   []*yaml.Node // the values being expanded, outermost first
+	inert  bool         // whether a tag here would not reach earlier documents
 	broken bool         // whether part of the file is missing from the nodes
 }
 
@@ -248,7 +173,7 @@ func (e *expander) expand(n *node, y *yaml.Node, pathBytes int) {
 	if !e.spend(n.position, 1, pathBytes+len(y.Value)) {
 		return
 	}
-	n.override = n.override || y.Tag == "!override" && !e.overriding()
+	n.override = y.Tag == "!override" && !e.overriding() && !e.inert
 	if y.Kind == yaml.ScalarNode {
 		e.scalar(n, y)
 	} else if e.enter(n.position, y) {
@@ -308,7 +233,9 @@ func (e *expander) mapping(n *node, y *yaml.Node, pathBytes int, taken map[strin
 		case key.Tag == "!!merge":
 			merge = value
 		case e.isReset(value):
-			n.resets = append(n.resets, key.Value)
+			if !e.inert {
+				n.resets = append(n.resets, key.Value)
+			}
 		case !taken[key.Value]:
 			if key.Tag != "!!str" && !merged {
 				e.errorf(at, RuleValue, "key %s is not a string; quote it, or if this is one value such as a port, drop the space after \":\"", key.Value)
@@ -325,15 +252,20 @@ func (e *expander) mapping(n *node, y *yaml.Node, pathBytes int, taken map[strin
 			lines[key.Value] = at.line
 		}
 	}
-	if merge != nil && !e.isReset(merge) {
+	if merge != nil {
 		e.merge(n, merge, pathBytes, taken)
 	}
 }
 
 func (e *expander) merge(n *node, merge *yaml.Node, pathBytes int, taken map[string]bool) {
-	sources := []*yaml.Node{merge}
-	if list := unalias(merge); list.Kind == yaml.SequenceNode {
-		sources = list.Content
+	defer func(inert bool) { e.inert = inert }(e.inert)
+	sources, value := []*yaml.Node{merge}, unalias(merge)
+	// compose-go takes a tag on the merged value as n's own, and loses track of
+	// those inside a merged list or a merge at the top level.
+	e.inert = e.inert || n.parent == nil
+	n.override = n.override || (value.Tag == "!reset" || value.Tag == "!override") && !e.inert && !e.overriding()
+	if value.Kind == yaml.SequenceNode && !e.isReset(value) {
+		sources, e.inert = value.Content, true
 	}
 	for _, source := range sources {
 		at, y := e.at(source), unalias(source)

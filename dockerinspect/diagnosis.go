@@ -36,14 +36,14 @@ func restarts(d Details) string { return text.Count(d.RestartCount, "restart", "
 
 func diagnoseRunning(d Details) string {
 	switch {
-	case d.Health != nil && d.Health.Status == "unhealthy":
+	case d.Health != nil && d.Health.Status == HealthUnhealthy:
 		return fmt.Sprintf("It is running but unhealthy: its health probe has failed %s in a row. Read the probe's last output, then docker_logs.",
 			text.Count(d.Health.FailingStreak, "time", "times"))
 	case d.OOMKilled:
 		return "It is running, but one of its processes was killed for running out of memory. Check its memory limit, then docker_logs."
 	case d.RestartCount > 0:
 		return fmt.Sprintf("It is running after %s, which is a crash loop if that count keeps rising. Look for why it stopped with docker_logs.", restarts(d))
-	case d.Health != nil && d.Health.Status == "starting":
+	case d.Health != nil && d.Health.Status == HealthStarting:
 		return "It is running, and its health probe has not passed yet. Inspect it again shortly."
 	case d.Health != nil:
 		return "It is running and healthy."

@@ -143,11 +143,12 @@ func TestEngine(t *testing.T) {
 	})
 
 	run("a whole command line as the program", func(t *testing.T) {
-		name := engine.Create(t, enginetest.Serve, "--entrypoint", "/serve --token "+secret)
+		name := engine.Create(t, enginetest.Serve, "--entrypoint", "/serve --token "+secret, "--publish", "127.0.0.1:8080:80")
 		require.Error(t, exec.Command(engine.CLI, "start", name).Run())
 		eachCLI(t, func(t *testing.T, in *dockerinspect.Inspector) {
 			got := inspect(t, in, name)
 			assert.Contains(t, got.Container.Error, "[command]")
+			assert.Equal(t, "127.0.0.1:8080->80/tcp", got.Container.Ports)
 			assert.Contains(t, got.Diagnosis, "command not found")
 		})
 	})

@@ -47,11 +47,21 @@ type Details struct {
 	LogDriver      string   `json:"logDriver"`
 }
 
+// A HealthStatus is a probe's verdict.
+type HealthStatus string
+
+// The verdicts of a probe.
+const (
+	HealthStarting  HealthStatus = "starting"
+	HealthHealthy   HealthStatus = "healthy"
+	HealthUnhealthy HealthStatus = "unhealthy"
+)
+
 // Health is what a container's probe has found.
 type Health struct {
-	Status        string `json:"status"`        // "starting", "healthy" or "unhealthy"
-	FailingStreak int    `json:"failingStreak"` // failures in a row
-	LastOutput    string `json:"lastOutput"`    // at most 1,000 bytes
+	Status        HealthStatus `json:"status"`
+	FailingStreak int          `json:"failingStreak"` // failures in a row
+	LastOutput    string       `json:"lastOutput"`    // at most 1,000 bytes
 }
 
 // InspectResult is the answer of [Inspector.Inspect].
@@ -127,7 +137,7 @@ type inspected struct {
 		Error                 string
 		StartedAt, FinishedAt time.Time
 		Health, Healthcheck   *struct { // the second is an older Podman's name
-			Status        string
+			Status        HealthStatus
 			FailingStreak int
 			Log           []struct{ Output string }
 		}

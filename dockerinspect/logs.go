@@ -154,8 +154,7 @@ func parseLogs(out toolbelt.Output, r LogsRequest, window int) (log Log, tooNarr
 	stdout, stderr := newLogReader(Stdout, out.Stdout, out.StdoutCut), newLogReader(Stderr, out.Stderr, out.StderrCut)
 	grep := strings.ToUpper(r.Grep)
 	for stdout.ok || stderr.ok {
-		full := len(log.Lines) == r.tail()
-		if log.Scanned == maxScanLines || full && !r.filters() {
+		if log.Scanned == maxScanLines {
 			log.Truncated = true
 			break
 		}
@@ -166,7 +165,7 @@ func parseLogs(out toolbelt.Output, r LogsRequest, window int) (log Log, tooNarr
 		log.Scanned++
 		if r.Stream == newest.stream || cmp.Or(r.Stream, Both) == Both {
 			line := command.StripEscapes(newest.line)
-			if match := indexFold(line, grep); match >= 0 && full {
+			if match := indexFold(line, grep); match >= 0 && len(log.Lines) == r.tail() {
 				log.Truncated = true
 			} else if match >= 0 {
 				line = shorten(line, match, len(grep))

@@ -1,0 +1,150 @@
+package dockerinspect_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"time"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/dockerinspect"
+)
+
+// crashedEngine answers as an engine with one crashed container would, so that
+// the examples need no Docker. Leave Config.Executor nil to ask the real one.
+type crashedEngine struct{}
+
+func (crashedEngine) Run(_ context.Context, c toolbelt.Command) (toolbelt.Output, error) {
+	return toolbelt.Output{Stdout: []byte(map[string]string{
+		"ps":        `{"ID":"4f1c","Names":"shop-api-1","State":"exited","Status":"Exited (137) 2 minutes ago"}`,
+		"logs":      "2026-03-01T10:00:00Z loading the catalogue\n2026-03-01T10:00:09Z ERROR cache is 98% full\n",
+		"container": `[{"Name":"/shop-api-1","State":{"Status":"exited","ExitCode":137,"OOMKilled":true},"HostConfig":{"Memory":67108864}}]`,
+	}[c.Argv[1]])}, nil
+}
+
+func ExampleInspector_Tools() {
+	docker, err := dockerinspect.New(dockerinspect.Config{Executor: crashedEngine{}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, tool := range docker.Tools() {
+		if tool.Name == "docker_logs" {
+			fmt.Printf("%s\n", tool.Call(context.Background(), []byte(`{"container": "shop-api-1", "grep": "error"}`)).JSON)
+		}
+	}
+	// Output:
+	// {"ok":true,"message":"1 line of the 2 searched","command":"docker logs --timestamps --tail 50001 shop-api-1","exitCode":0,"lines":["ERROR cache is 98% full"],"truncated":false,"errorLines":1,"scanned":2}
+}
+
+func ExampleInspector_PS() {
+	docker, err := dockerinspect.New(dockerinspect.Config{Executor: crashedEngine{}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	result, err := docker.PS(context.Background(), dockerinspect.PSOptions{All: true, Name: "api"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, c := range result.Containers {
+		fmt.Println(c.Name, c.Status)
+	}
+	// Output: shop-api-1 Exited (137) 2 minutes ago
+}
+
+func ExampleInspector_Logs() {
+	docker, err := dockerinspect.New(dockerinspect.Config{Executor: crashedEngine{}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	result, err := docker.Logs(context.Background(), dockerinspect.LogsRequest{Container: "shop-api-1", Tail: 1})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(result.Lines, result.Truncated)
+	// Output: [ERROR cache is 98% full] true
+}
+
+func ExampleInspector_Inspect() {
+	docker, err := dockerinspect.New(dockerinspect.Config{Executor: crashedEngine{}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	result, err := docker.Inspect(context.Background(), "shop-api-1")
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(result.Diagnosis)
+	// Output: It ran out of memory at its limit of 64 MiB and was killed (exit code 137). Raise the limit, or look for what grows with docker_logs.
+}
+
+func ExampleInspector_CheckCompose() {
+	docker, err := dockerinspect.New(dockerinspect.Config{Env: map[string]string{"PORT": "not-for-the-model"}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	result, err := docker.CheckCompose(context.Background(), dockerinspect.ComposeRequest{Content: []byte(`
+services:
+  web:
+    image: nginx
+    ports: ["${PORT}:80"]
+`)})
+	fmt.Println(errors.Is(err, dockerinspect.ErrInvalidCompose))
+	fmt.Println(result.Findings[0])
+	// Output:
+	// true
+	// compose.yaml:5: "${PORT}:80" is not a valid port once its variables have their values; write [[IP:]HOST:]CONTAINER[/PROTOCOL], with ports up to 65535
+}
+
+func ExampleLintCompose() {
+	for _, finding := range dockerinspect.LintCompose([]byte(`version: "3.8"
+services:
+  web:
+    image: nginx
+    enviroment: [MODE=dev]
+`)) {
+		fmt.Println(finding.Severity, finding)
+	}
+	// Output:
+	// error 5: unknown key "enviroment" in services.web; did you mean "environment"?
+	// warning 1: version is obsolete and ignored; remove it
+}
+
+func ExamplePlanLogs() {
+	command, err := dockerinspect.PlanLogs(dockerinspect.LogsRequest{Container: "web", Since: dockerinspect.Moment{Ago: time.Hour}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(command)
+	// Output: docker logs --timestamps --tail 101 --since 1h0m0s web
+}
+
+func ExampleParseLogs() {
+	out := toolbelt.Output{
+		Stdout: []byte("2026-03-01T10:00:01Z connecting\n2026-03-01T10:00:03Z retrying\n"),
+		Stderr: []byte("2026-03-01T10:00:02Z refused\n"),
+	}
+	fmt.Println(dockerinspect.ParseLogs(out, dockerinspect.LogsRequest{}).Lines)
+	// Output: [connecting refused retrying]
+}
+
+func ExampleParsePS() {
+	containers, err := dockerinspect.ParsePS([]byte(`{"ID":"4f1c","Names":"app/db,db","State":"running"}`))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(containers[0].Name, containers[0].State)
+	// Output: db running
+}
+
+func ExampleParseInspect() {
+	details, err := dockerinspect.ParseInspect([]byte(`[{"State":{"Status":"exited","ExitCode":139},"Config":{"Env":["TOKEN=not-for-the-model"]}}]`))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(details.EnvKeys)
+	fmt.Println(dockerinspect.Diagnose(details))
+	// Output:
+	// [TOKEN]
+	// It crashed with signal SIGSEGV (exit code 139). Read its last lines with docker_logs.
+}
