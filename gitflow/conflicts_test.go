@@ -145,6 +145,7 @@ var pastedConflicts = []struct {
 	{"a status cut after its branch", "On branch main\n", "", nil},
 	{"a clean line and a stray one", " M a\n  UU b\n", "", nil},
 	{"a clean patch and a status", "diff --git a/a b/a\n@@ -1 +1 @@\n-a\n+b\nUU b\n", "", nil},
+	{"a clean verbose status and a short one", "On branch main\nChanges to be committed:\ndiff --git a/a b/a\nUU b\n", "", nil},
 	{"the wrong format", "UU a\n", gitflow.FormatDiffPatch, nil},
 	{"another wrong format", " M a\n", gitflow.FormatStatusLong, nil},
 }

@@ -101,10 +101,11 @@ func (j *job) pick(s snapshot, paths []string) (picked []entry) {
 type conflictFile struct {
 	entry
 	versions
-	lines  []string // nil where the file holds no marker
-	blocks []block
-	driver string // the merge attribute
-	wide   bool   // UTF-16 or UTF-32 on disk, so that its markers cannot be read as bytes
+	lines      []string // nil where the file holds no marker
+	blocks     []block
+	markerSize int
+	driver     string // the merge attribute
+	wide       bool   // UTF-16 or UTF-32 on disk, so that its markers cannot be read as bytes
 }
 
 // load reads the files that hold markers.
@@ -123,11 +124,11 @@ func (j *job) load(entries []entry) []conflictFile {
 	smallest := defaultMarkerSize
 	for i := range files {
 		f := &files[i]
-		f.minSize, f.driver = defaultMarkerSize, attributes[[2]string{f.path, "merge"}]
+		f.markerSize, f.driver = defaultMarkerSize, attributes[[2]string{f.path, "merge"}]
 		if size, err := strconv.Atoi(attributes[[2]string{f.path, "conflict-marker-size"}]); err == nil && size > 0 {
-			f.minSize = min(size, defaultMarkerSize)
+			f.markerSize = size
 		}
-		smallest = min(smallest, f.minSize)
+		smallest = min(smallest, f.markerSize)
 		encoding := strings.ReplaceAll(strings.ToUpper(attributes[[2]string{f.path, "working-tree-encoding"}]), "-", "")
 		f.wide = hasAnyPrefix(encoding, "UTF16", "UTF32", "UCS")
 	}
@@ -142,7 +143,7 @@ func (j *job) load(entries []entry) []conflictFile {
 	blobs := j.readBlobs(ids)
 	for i := range files {
 		if f := &files[i]; contents[f.path] != nil {
-			f.versions = newVersions([4]string{"", blobs[f.stages[1].id], blobs[f.stages[stageOurs].id], blobs[f.stages[stageTheirs].id]}, f.minSize)
+			f.versions = newVersions([4]string{"", blobs[f.stages[1].id], blobs[f.stages[stageOurs].id], blobs[f.stages[stageTheirs].id]}, f.markerSize)
 			f.lines = contents[f.path]
 			f.blocks = f.conflicts(f.lines)
 		}

@@ -75,10 +75,14 @@ func parseUnmerged(line string) (state State, name string) {
 }
 
 func (p *conflictParser) parseLong() {
-	section, promised := "", false
+	section, promised, inPatch := "", false, false
 	for line := range p.records() {
-		if line = uncomment(line); startsPatch(line) { // git status -v
-			break
+		line = uncomment(line)
+		if inPatch = inPatch || startsPatch(line); inPatch { // git status -v
+			if isShortStatus(line) && stateOfCode(line[:2]) != "" {
+				p.skip(line)
+			}
+			continue
 		}
 		indented := strings.TrimLeft(line, " \t")
 		state, name := parseUnmerged(line)

@@ -80,23 +80,29 @@ func (b block) dividedAt(divider int, lines []string) Hunk {
 // versions holds a file's base, ours and theirs by stage, each with LF line ends.
 type versions struct {
 	text    [4]string
-	minSize int
+	minSize int             // of a marker
 	own     map[string]bool // the blocks and markers that a side has itself, as a manual on merging does
 }
 
-func newVersions(text [4]string, minSize int) versions {
-	v := versions{minSize: minSize, own: map[string]bool{}}
+// newVersions takes the size at which git writes the file's markers.
+func newVersions(text [4]string, markerSize int) versions {
+	v := versions{minSize: min(markerSize, defaultMarkerSize), own: map[string]bool{}}
+	// For a renamed file git puts a conflict into a side itself, with markers one longer.
+	isOwn := func(line string) bool {
+		kind, size, _ := parseMarker(line, v.minSize)
+		return kind != 0 && size != markerSize+1
+	}
 	for stage, content := range text {
 		v.text[stage] = withLF(content)
 		if stage < stageOurs {
 			continue
 		}
 		lines := slices.Collect(strings.Lines(v.ended(stage)))
-		for _, b := range findBlocks(lines, minSize) {
-			v.own[b.text(lines)] = true
+		for _, b := range findBlocks(lines, v.minSize) {
+			v.own[b.text(lines)] = isOwn(lines[b.open])
 		}
 		for _, line := range lines {
-			if kind, _, _ := parseMarker(line, minSize); kind != 0 {
+			if isOwn(line) {
 				v.own[line] = true
 			}
 		}

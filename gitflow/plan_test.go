@@ -163,7 +163,9 @@ func FuzzCheckBranchName(f *testing.F) {
 
 func FuzzPlanBranch(f *testing.F) {
 	for _, p := range plans {
-		f.Add(string(p.req.Action), p.req.Branch, p.req.Base, p.req.Remote, p.req.Force)
+		if len(p.req.Branch) < 100 { // the fuzzer would spend its time shrinking the long ones
+			f.Add(string(p.req.Action), p.req.Branch, p.req.Base, p.req.Remote, p.req.Force)
+		}
 	}
 	f.Fuzz(func(t *testing.T, action, branch, base, remote string, force bool) {
 		plan, err := gitflow.PlanBranch(request{Action: gitflow.Action(action), Branch: branch, Base: base, Remote: remote, Force: force}, gitflow.Config{})

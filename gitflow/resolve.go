@@ -164,7 +164,7 @@ func (j *job) planStep(s snapshot, req ResolveRequest) step {
 		case req.Action == ResolveStage:
 			j.guardMarkers(f)
 			settled = append(settled, f.path)
-		case side != 0 && req.Hunk == 0 && j.takenWhole(f):
+		case side != 0 && req.Hunk == 0 && j.takenWhole(f, side):
 			st.atRisk = append(st.atRisk, f.entry)
 			if j.takeWhole(&st, &whole, f, f.stages[side], side) {
 				settled = append(settled, f.path)
@@ -207,14 +207,16 @@ func (j *job) guardMarkers(f conflictFile) {
 	}
 }
 
-// takenWhole reports whether git did not merge f line by line.
-func (j *job) takenWhole(f conflictFile) bool {
+// takenWhole reports whether side must replace f, since git did not merge it line by line.
+func (j *job) takenWhole(f conflictFile, side int) bool {
 	ours, theirs := f.stages[stageOurs], f.stages[stageTheirs]
 	switch {
-	case !isRegular(ours.mode) || !isRegular(theirs.mode) || !isRegular(f.diskMode):
+	case !isRegular(f.stages[side].mode) || !isRegular(f.diskMode):
 		return true
-	case len(f.blocks) > 0:
+	case len(f.blocks) > 0 || f.code == "AU" || f.code == "UA": // a file that both sides renamed holds their merge
 		return false
+	case !isRegular(ours.mode) || !isRegular(theirs.mode):
+		return true
 	case !slices.Contains([]string{"unspecified", "set", "text", "union"}, f.driver):
 		return true
 	}

@@ -105,6 +105,40 @@ func TestResolvingFiles(t *testing.T) {
 	})
 }
 
+// Whichever side is taken of whatever kind of conflict, the merge can be finished, and
+// until then aborted.
+func TestEveryKindOfConflictCanBeEnded(t *testing.T) {
+	const long = `l='1\n2\n3\n4\n5\n6\n7\n8\n'; `
+	for name, setup := range map[string]string{
+		"both rename and change": long + `put f "${l}0\n"; on topic; git mv f b; put b "${l}2\n"; on main; git mv f a; put a "${l}1\n"`,
+		"two files become one":   long + `put a "${l}0\n"; put b 'x\ny\nz\n'; on topic; git mv b c; put a "${l}2\n"; on main; git mv a c; put c "${l}1\n"`,
+		"a file meets a folder":  "put x 0; on topic; put f/a 2; on main; put f 1",
+		"a file meets a link":    "put f 0; on topic; ln -sf x f; git commit -qam x; on main; put f 1",
+		"a folder was renamed":   "put old/a 0; on topic; put old/b 2; on main; git mv old new; git commit -qm x",
+		"rename meets deletion":  "put f 0; on topic; drop f; on main; git mv f g; git commit -qm x",
+		"two merge bases":        `git config merge.conflictStyle diff3; sides f '0\n' '1\n' '2\n'; git merge -q topic || put f '3\n'; on topic; git merge -q main~ || put f '4\n'; on main`,
+		"outside a sparse tree":  "put in/a 0; sides out/f 0 1 2; git sparse-checkout set in",
+	} {
+		for _, action := range []string{"ours", "theirs", "abort"} {
+			t.Run(name+", "+action, func(t *testing.T) {
+				t.Parallel()
+				f := newFixture(t, setup)
+				stopped := f.call(branchTool, run("merge", "branch", "topic"))
+				require.NotEmpty(t, stopped.Fields["conflicted"], stopped.Err)
+				if action != "abort" {
+					// A conflict can hold another, which shows once the outer one is settled.
+					if left := f.must(resolveTool, run(action, "paths", stopped.Fields["conflicted"])); left.Fields["count"] != 0.0 {
+						f.must(resolveTool, run(action, "paths", left.Fields["paths"]))
+					}
+					action = "continue"
+				}
+				assert.Equal(t, false, f.must(resolveTool, run(action)).Fields["inProgress"])
+				assert.Empty(t, f.sh("git status -s; git grep '<<<' HEAD || true"))
+			})
+		}
+	}
+}
+
 func TestOddNamesAreSettledAlone(t *testing.T) {
 	for _, name := range []string{"[id].tsx", "-rf", "a b/\"c\\d\"\t\n$(e)", ":(top)x", "é", "\xff"} {
 		t.Run(name, func(t *testing.T) {
