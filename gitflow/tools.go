@@ -25,7 +25,7 @@ func (r *Repo) Tools() []toolbelt.Tool {
 				"Use it to list, create, switch, merge, rebase, delete or publish branches. " +
 				"It never deletes or rewrites a protected branch or loses an uncommitted or ignored file, even with force.",
 			ReadOnly: readOnly, Destructive: !readOnly, OpenWorld: !readOnly,
-			Enums: []jsontool.Enum{jsontool.EnumOf(code, actions...)}, Budget: budget, Blank: BranchResult{Outcome: notRun},
+			Enums: []jsontool.Enum{jsontool.EnumOf(code, actions...)}, Budget: budget, Blank: jsontool.Always(BranchResult{Outcome: notRun}),
 		}, r.branchTool),
 		jsontool.New(jsontool.Spec[ConflictReport]{
 			Name: "git_conflicts_parse",
@@ -52,7 +52,7 @@ func (r *Repo) Tools() []toolbelt.Tool {
 				"Use it after git_conflicts; a file with no hunk left is staged, and a binary or deleted file takes the side whole. " +
 				"It edits only conflicted files, saves whatever it discards, and never rewrites a protected branch.",
 			ReadOnly: readOnly, Destructive: !readOnly,
-			Enums: []jsontool.Enum{jsontool.EnumOf(code, resolutions...)}, Budget: budget, Blank: ResolveResult{Outcome: notRun},
+			Enums: []jsontool.Enum{jsontool.EnumOf(code, resolutions...)}, Budget: budget, Blank: jsontool.Always(ResolveResult{Outcome: notRun}),
 		}, r.resolveTool),
 		jsontool.New(jsontool.Spec[LogResult]{
 			Name: "git_log",

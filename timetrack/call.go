@@ -52,9 +52,23 @@ func run[Req, R any, P result[R]](ctx context.Context, c *call, method func(cont
 	if c.err == nil {
 		return method(ctx, req)
 	}
-	return read[R, P](ctx, c.Tracker, func(l *Ledger, now time.Time) (r R, err error) {
+	r, err := stateOnly[R, P](ctx, c.Tracker)
+	return r, cmp.Or(err, c.err)
+}
+
+// blank gives the payload of a call whose arguments do not fit the schema.
+func blank[R any, P result[R]](t *Tracker) func(context.Context) R {
+	return func(ctx context.Context) R {
+		r, _ := stateOnly[R, P](ctx, t) // the call has its error already
+		return r
+	}
+}
+
+// stateOnly returns a result that holds nothing but the ledger's State.
+func stateOnly[R any, P result[R]](ctx context.Context, t *Tracker) (R, error) {
+	return read[R, P](ctx, t, func(l *Ledger, now time.Time) (r R, err error) {
 		*P(&r).state() = l.stateAt(now)
-		return r, c.err
+		return r, nil
 	})
 }
 

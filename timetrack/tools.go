@@ -15,43 +15,43 @@ import (
 // Tools returns timer_start, timer_stop, timer_status, timer_log, timer_report,
 // timer_list and timer_edit, all on t's ledger.
 func (t *Tracker) Tools() []toolbelt.Tool {
-	blank, period := t.blankState(), jsontool.EnumOf(ErrBadRange, periods...)
+	period := jsontool.EnumOf(ErrBadRange, periods...)
 	return []toolbelt.Tool{
 		jsontool.New(jsontool.Spec[startResult]{
-			Name: "timer_start", Budget: t.budget, Blank: startResult{State: blank},
+			Name: "timer_start", Budget: t.budget, Blank: blank[startResult](t),
 			Description: "Starts a timer on a task. Use it when work begins, and timer_log for work that is already done. " +
 				"It will not start a second timer: set autoStop to switch tasks with no gap.",
 		}, t.startTool),
 		jsontool.New(jsontool.Spec[entryResult]{
-			Name: "timer_stop", Budget: t.budget, Blank: entryResult{State: blank},
+			Name: "timer_stop", Budget: t.budget, Blank: blank[entryResult](t),
 			Description: "Stops the running timer and returns the finished entry. Use it when work ends, with at if that was earlier. " +
 				"It will not change a finished entry: timer_edit does.",
 		}, t.stopTool),
 		jsontool.New(jsontool.Spec[statusResult]{
-			Name: "timer_status", Budget: t.budget, Blank: statusResult{Status: Status{State: blank}}, ReadOnly: true,
+			Name: "timer_status", Budget: t.budget, Blank: blank[statusResult](t), ReadOnly: true,
 			Description: "Shows the running timer, the totals for today and for all time, and the present time. " +
 				"Use it to see what is being timed, or to learn today's date. It changes nothing.",
 		}, t.statusTool),
 		jsontool.New(jsontool.Spec[entryResult]{
-			Name: "timer_log", Budget: t.budget, Blank: entryResult{State: blank},
+			Name: "timer_log", Budget: t.budget, Blank: blank[entryResult](t),
 			Description: "Records work that is already done, and warns if it overlaps other entries. Use it when no timer ran. " +
 				"It leaves a running timer alone, and will not add an exact repeat. " +
 				"Times are ISO 8601 or epoch milliseconds, at most 24 hours ahead.",
 		}, t.logTool),
 		jsontool.New(jsontool.Spec[reportResult]{
-			Name: "timer_report", Budget: t.budget, Blank: reportResult{Report: Report{State: blank}}, ReadOnly: true,
+			Name: "timer_report", Budget: t.budget, Blank: blank[reportResult](t), ReadOnly: true,
 			Enums: []jsontool.Enum{period, jsontool.EnumOf(ErrUnknownGroup, groupings...)},
 			Description: "Sums tracked time by group, clipped to a window and with the running timer included. " +
 				"Use it for totals rather than adding up entries. It changes nothing, and never rounds stored times.",
 		}, t.reportTool),
 		jsontool.New(jsontool.Spec[listResult]{
-			Name: "timer_list", Budget: t.budget, Blank: listResult{Items: []*wireEntry{}, State: blank}, ReadOnly: true,
+			Name: "timer_list", Budget: t.budget, Blank: blank[listResult](t), ReadOnly: true,
 			Enums: []jsontool.Enum{period, jsontool.EnumOf(toolbelt.ErrInvalidArguments, formatJSON, formatCSV)},
 			Description: "Lists whole entries that touch a window, newest first. Use it to find an id, or with format csv for an invoice: " +
 				"finished entries, oldest first, clipped and rounded to add up to timer_report. It changes nothing.",
 		}, t.listTool),
 		jsontool.New(jsontool.Spec[editResult]{
-			Name: "timer_edit", Budget: t.budget, Blank: editResult{State: blank}, Destructive: true,
+			Name: "timer_edit", Budget: t.budget, Blank: blank[editResult](t), Destructive: true,
 			Enums: []jsontool.Enum{jsontool.EnumOf(toolbelt.ErrInvalidArguments, clearNote, clearTags)},
 			Description: "Changes or deletes one entry, and returns it as it was so that this can be undone. Use it to correct a mistake. " +
 				"It will not touch a field that is left empty: name it in clear to empty it.",

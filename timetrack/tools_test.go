@@ -321,3 +321,11 @@ func TestAllToolsAtOnce(t *testing.T) {
 	wg.Wait()
 	assert.Len(t, d.another().lines(), 1+2*workers)
 }
+
+func TestArgumentsOutsideTheSchemaStillGetTheLedgersState(t *testing.T) {
+	for _, tool := range inMemory(t, Config{}).Tools() {
+		bad := args{"noSuchKey": 1}
+		assert.Equal(t, true, onFile(t, newPath(t)).refused(toolbelt.ErrInvalidArguments, tool.Name, bad)["saved"], tool.Name)
+		assert.NotEmpty(t, withContent(t, "{broken").refused(toolbelt.ErrInvalidArguments, tool.Name, bad)["loadError"], tool.Name)
+	}
+}

@@ -117,7 +117,7 @@ func read[R any, P result[R]](ctx context.Context, t *Tracker, view func(*Ledger
 // during has work fill in a result while it holds the store.
 func during[R any, P result[R]](ctx context.Context, t *Tracker, work func(P) error) (r R, err error) {
 	state := P(&r).state()
-	*state = t.blankState()
+	*state = State{StoragePath: t.store.path, Timezone: t.zone.String()}
 	if err := t.store.acquire(ctx); err != nil {
 		return r, err
 	}
@@ -125,9 +125,4 @@ func during[R any, P result[R]](ctx context.Context, t *Tracker, work func(P) er
 	err = work(&r)
 	t.store.describe(state)
 	return r, err
-}
-
-// blankState is the state of a call that never reached the store.
-func (t *Tracker) blankState() State {
-	return State{StoragePath: t.store.path, Timezone: t.zone.String()}
 }

@@ -34,8 +34,14 @@ type Spec[Out any] struct {
 	// Budget bounds a result's JSON, in bytes. Zero means no bound.
 	Budget int
 
-	// Blank is the payload of a call that is refused before the handler runs.
-	Blank Out
+	// Blank gives the payload of a call that is refused before the handler runs.
+	// Nil means the zero Out.
+	Blank func(context.Context) Out
+}
+
+// Always returns a Blank that gives the same payload each time.
+func Always[Out any](payload Out) func(context.Context) Out {
+	return func(context.Context) Out { return payload }
 }
 
 // A Reply is a handler's answer.
@@ -74,10 +80,14 @@ func New[In, Out any](spec Spec[Out], handle func(context.Context, In) Reply[Out
 			if err == nil {
 				err = decodeArguments(args, shape.decode, reflect.ValueOf(&in).Elem())
 			}
-			if err != nil {
-				return Reply[Out]{Payload: spec.Blank, Err: err}.result(spec.Budget)
+			if err == nil {
+				return handle(ctx, in).result(spec.Budget)
 			}
-			return handle(ctx, in).result(spec.Budget)
+			refusal := Reply[Out]{Err: err}
+			if spec.Blank != nil {
+				refusal.Payload = spec.Blank(ctx)
+			}
+			return refusal.result(spec.Budget)
 		},
 	}
 }
