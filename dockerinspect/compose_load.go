@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/compose-spec/compose-go/v2/dotenv"
 	"github.com/compose-spec/compose-go/v2/interpolation"
@@ -108,7 +109,9 @@ func dropDependencies(model map[string]any, profiles []string) error {
 	needs := map[string][]string{}
 	for name, dependsOn := range enabled {
 		for _, other := range slices.Sorted(maps.Keys(dependsOn)) {
-			if _, ok := enabled[other]; ok {
+			edge, _ := dependsOn[other].(map[string]any)
+			_, isDate := edge["restart"].(time.Time) // the one fault that the schema lets through
+			if _, ok := enabled[other]; ok && !isDate {
 				needs[name] = append(needs[name], other)
 				delete(dependsOn, other)
 			}

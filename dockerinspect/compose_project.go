@@ -142,7 +142,7 @@ func byKey(mappings ...*node) map[string][]*node {
 }
 
 type includeKey struct {
-	paths, dir string
+	paths, dir string // with a NUL after each path
 	vars       *scope
 }
 
@@ -156,14 +156,14 @@ func (c *checker) include(entry *node, outer *scope) *project {
 		c.unvetted = "the CLI resolves the env_file and project_directory of a deeply nested include from another folder"
 	}
 	var places []place
-	var key includeKey
+	var joined []byte
 	for _, n := range paths {
 		p := c.locate(n)
 		if slices.Contains(c.including, p.path) {
 			c.errorf(n.position, RuleCycle, "include cycle: %s includes itself, directly or through other files", text.Quote(p.shown))
 			return &project{open: true}
 		}
-		places, key.paths = append(places, p), key.paths+p.path+"\x00"
+		places, joined = append(places, p), append(joined, p.path+"\x00"...)
 	}
 	if len(places) == 0 {
 		c.warnf(entry.position, RuleValue, "%v has no path, so it includes nothing", entry)
@@ -178,7 +178,7 @@ func (c *checker) include(entry *node, outer *scope) *project {
 			return &project{open: true}
 		}
 	}
-	key.dir, key.vars = dir.path, outer
+	key := includeKey{string(joined), dir.path, outer}
 	if _, _, err := c.stat(places[0]); err == nil { // or its .env would be one more finding
 		key.vars = c.withEnvFiles(outer, entry.position, dir, envFiles)
 	}

@@ -104,6 +104,7 @@ var verdicts = []struct {
 	{"a mount with no target", only(web("volumes:", "- /a", "- {type: tmpfs}")), "compose.yaml:6: service volume services.web.volumes.[1] is missing"},
 	{"a blank profile is enabled", only(web("profiles: ['']", "networks: [n]")), `compose.yaml:2: service "web" refers to undefined network n`},
 	{"a reset inside a merged list does nothing", files{"compose.yaml": web("networks: [n]"), override: web("<<: [{networks: !reset []}]")}, `compose.yaml:4: networks of service "web"`},
+	{"a date as a boolean", only(web("depends_on: {db: {condition: service_started, restart: 2026-01-01}}") + db), "compose.yaml:4: 'services[web].depends_on[db].restart' expected"},
 	{"a missing include", only("include:\n  - gone.yaml\n"), `compose.yaml:2: "gone.yaml" does not exist`},
 	{"a fault in an included file", files{"compose.yaml": "include: [a/a.yaml]\n", "a/a.yaml": web("pull_policy: x")}, "a/a.yaml:4: services.web.pull_policy 'x' does not match"},
 	{"a missing env file", only(web("env_file:", "- gone.env")), `compose.yaml:5: "gone.env" does not exist`},

@@ -152,7 +152,7 @@ func ParseLogs(out toolbelt.Output, r LogsRequest) Log {
 func parseLogs(out toolbelt.Output, r LogsRequest, window int) (log Log, tooNarrow bool) {
 	log = Log{Truncated: out.StdoutCut || out.StderrCut}
 	stdout, stderr := newLogReader(Stdout, out.Stdout, out.StdoutCut), newLogReader(Stderr, out.Stderr, out.StderrCut)
-	grep := strings.ToUpper(r.Grep)
+	grep := fold(r.Grep)
 	for stdout.ok || stderr.ok {
 		if log.Scanned == maxScanLines {
 			log.Truncated = true
@@ -193,12 +193,15 @@ func countErrorLines(lines []string) (n int) {
 	return n
 }
 
-// indexFold returns where line holds upper, which is in upper case, or -1.
-func indexFold(line, upper string) int {
-	if upper == "" {
+// fold returns s in lower case, which most of a log already is. Greek has two small sigmas.
+func fold(s string) string { return strings.ReplaceAll(strings.ToLower(s), "ς", "σ") }
+
+// indexFold returns where line holds the folded text, or -1.
+func indexFold(line, folded string) int {
+	if folded == "" {
 		return 0
 	}
-	before, _, found := strings.Cut(strings.ToUpper(line), upper)
+	before, _, found := strings.Cut(fold(line), folded)
 	if !found {
 		return -1
 	}

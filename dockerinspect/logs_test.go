@@ -81,7 +81,7 @@ func TestALineIsShortenedPast2000Bytes(t *testing.T) {
 func TestAShortenedLineKeepsItsMatch(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 500 {
-		filler := []string{"x", "é", "ɐ", "ı", "語", "😀"}[random.IntN(6)] // two of them change length in upper case
+		filler := []string{"x", "é", "Ⱥ", "İ", "語", "😀"}[random.IntN(6)] // two of them change length in lower case
 		size := func() int { return []int{0, random.IntN(1100), random.IntN(20_000)}[random.IntN(3)] }
 		line := strings.Repeat(filler, size()) + "Needle" + strings.Repeat(filler, size())
 		got := parseLogs(entry(1, line), "", request{Grep: "needle"}).Lines
