@@ -119,7 +119,7 @@ func TestBranchesSurvive(t *testing.T) {
 }
 
 func TestFilesSurvive(t *testing.T) {
-	const env = "cat .env"
+	const env, behind = "cat .env", "git reset -q --hard main~; "
 	const theirEnv = "on topic; put .env theirs; on main; ignored .env"
 	const submodule = `git init -q -b main ../lib; (cd ../lib; put code 1); git submodule -q add ../lib lib; git commit -qm lib; `
 	merge, rebase, switchTo := run("merge", "branch", "topic"), run("rebase", "branch", "topic"), run("switch", "branch", "topic")
@@ -153,6 +153,13 @@ func TestFilesSurvive(t *testing.T) {
 		{name: "edits in the way of a merge", setup: "on topic; put base newer; on main; write base mine; git config merge.autoStash true", args: merge, want: lose, keeps: "cat base; git stash list"},
 		{name: "edits beside a merge", setup: "write base mine", args: merge, keeps: "cat base"},
 		{name: "staged edits before a merge", setup: "git rm -q --cached base; ignored base", args: merge, want: lose, keeps: "cat base"},
+		{name: "staged edits beside a fast-forward", setup: behind + "write base mine; git add base", args: merge, keeps: "git show :base", verify: "test -f work"},
+		{name: "staged edits beside a fast-forward that merge.ff demands", setup: behind + "git config merge.ff only; write base mine; git add base", args: merge, keeps: "git show :base", verify: "test -f work"},
+		{name: "hidden edits beside a fast-forward", setup: behind + "git update-index --assume-unchanged base; write base mine", args: merge, keeps: "cat base", verify: "test -f work"},
+		{name: "hidden edits in the way of a fast-forward", setup: behind + "on topic; put base newer; on main; git update-index --assume-unchanged base; write base mine", args: merge, want: failed, keeps: "cat base"},
+		{name: "staged edits in the way of a fast-forward", setup: behind + "write work mine; git add work", args: merge, want: lose, keeps: "cat work"},
+		{name: "staged edits where merge.ff forbids a fast-forward", setup: behind + "git config merge.ff no; write base mine; git add base", args: merge, want: lose, keeps: "git show :base"},
+		{name: "staged edits where all is merged", setup: "git merge -q topic; write base mine; git add base", args: merge, keeps: "git show :base"},
 		{name: "edits that assume-unchanged hides", setup: "on topic; put base newer; on main; git update-index --assume-unchanged base; write base mine", args: merge, want: lose, keeps: "cat base"},
 		{name: "assume-unchanged without edits is no obstacle", setup: "git update-index --assume-unchanged base trunk; rm trunk", args: merge},
 	})

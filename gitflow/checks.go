@@ -166,31 +166,46 @@ func (j *job) checkMerge(d *draft) {
 	settings := j.settings(`^(branch\..*\.mergeoptions|pull\.twohead)$`)
 	d.settings = append(d.settings, honestStrategy(settings)...)
 	// mergeOptions can hold -s ours, which drops the other side, or --squash.
-	if options := last(settings["branch."+cmp.Or(current, "HEAD")+".mergeoptions"]); options != "" {
+	key := "branch." + cmp.Or(current, "HEAD") + ".mergeoptions"
+	options := strings.Fields(last(settings[key]))
+	if len(options) > 0 {
 		if strings.Contains(current, "=") {
 			j.refuse(ErrInvalidBranch, "the mergeOptions of %s cannot be overridden, since its name holds =; ask a person to merge", quote(current))
 		}
-		kept := slices.DeleteFunc(strings.Fields(options), func(option string) bool { return !slices.Contains(harmlessMergeOptions, option) })
-		d.settings = append(d.settings, "branch."+cmp.Or(current, "HEAD")+".mergeOptions="+strings.Join(kept, " "))
+		options = slices.DeleteFunc(options, func(option string) bool { return !slices.Contains(harmlessMergeOptions, option) })
+		d.settings = append(d.settings, key+"="+strings.Join(options, " "))
 	}
 
 	var f footprint
-	if j.commit("HEAD") == "" {
+	var bases []string
+	head := j.commit("HEAD")
+	if head == "" {
 		f.written = j.checkoutChanges(source)
 	} else {
-		for _, base := range split(j.lookUp("merge-base", "--all", "HEAD", source), "\n") { // with none, git refuses
-			f.written = append(f.written, j.changes(base, source)...)
-			f.beside = append(f.beside, j.changes(base, "HEAD")...)
-		}
+		bases = split(j.lookUp("merge-base", "--all", head, source), "\n") // with none, git refuses
+	}
+	if slices.Contains(bases, j.commit(source)) {
+		return // already merged, so git does nothing
+	}
+	for _, base := range bases {
+		f.written = append(f.written, j.changes(base, source)...)
+		f.beside = append(f.beside, j.changes(base, head)...)
+	}
+	// A tag, --no-ff and merge.ff can each make a true merge of a fast-forward.
+	fastForward := slices.Contains(bases, head) && kind != "tag" && !slices.Contains(options, "--no-ff") &&
+		j.output(j.git("config", "--type=bool", "merge.ff"), 1, 128) != "false\n" // "only" is no bool
+	if fastForward {
+		d.options = append(d.options, "--ff-only")
 	}
 	f.missing = missingOf(entries)
-	j.guardEdits(entries, f)
+	j.guardEdits(entries, f, fastForward)
 	j.guardUntracked(f)
 }
 
 // guardEdits refuses a merge that edits are in the way of. Git would refuse it too, but
-// only after a hard reset, from which it puts back no more than a stash can hold.
-func (j *job) guardEdits(entries []entry, f footprint) {
+// a true merge only after a hard reset, from which it puts back no more than a stash
+// can hold. Anything staged is in a true merge's way.
+func (j *job) guardEdits(entries []entry, f footprint, fastForward bool) {
 	touched := map[string]bool{}
 	for _, c := range f.written {
 		touched[c.oldPath], touched[c.path] = true, true
@@ -199,9 +214,12 @@ func (j *job) guardEdits(entries []entry, f footprint) {
 		touched[c.path] = touched[c.path] || touched[c.oldPath]
 	}
 	if edited := pathsOf(slices.DeleteFunc(entries, func(e entry) bool {
-		return !e.staged() && (!touched[e.path] || e.diskMode == modeSubmodule)
+		return (fastForward || !e.staged()) && (!touched[e.path] || e.diskMode == modeSubmodule)
 	})); len(edited) > 0 {
 		j.refuse(ErrWouldLoseWork, "uncommitted changes to %s are in the way of the merge; have them committed or stashed first", quoteSome(edited))
+	}
+	if fastForward {
+		return
 	}
 	if hidden := pathsOf(j.hiddenEdits()); len(hidden) > 0 {
 		j.refuse(ErrWouldLoseWork, "a merge can discard the edits to %s, which assume-unchanged hides; have that flag cleared first", quoteSome(hidden))
