@@ -58,6 +58,11 @@ func (s snapshot) rebased() string {
 	return ""
 }
 
+// appliesPatches reports whether the operation is an am, or a rebase that works as one.
+func (s snapshot) appliesPatches() bool {
+	return s.operation == OperationAm || s.record("rebase-apply/head-name") != ""
+}
+
 func (j *job) snapshot() (s snapshot) {
 	s.operation, s.branch = j.operation()
 	s.entries = j.status()
@@ -137,13 +142,13 @@ func (j *job) load(entries []entry) []conflictFile {
 	var ids []string
 	for _, f := range files {
 		if contents[f.path] != nil {
-			ids = append(ids, f.stages[1].id, f.stages[stageOurs].id, f.stages[stageTheirs].id)
+			ids = append(ids, f.stages[stageBase].id, f.stages[stageOurs].id, f.stages[stageTheirs].id)
 		}
 	}
 	blobs := j.readBlobs(ids)
 	for i := range files {
 		if f := &files[i]; contents[f.path] != nil {
-			f.versions = newVersions([4]string{"", blobs[f.stages[1].id], blobs[f.stages[stageOurs].id], blobs[f.stages[stageTheirs].id]}, f.markerSize)
+			f.versions = newVersions([4]string{"", blobs[f.stages[stageBase].id], blobs[f.stages[stageOurs].id], blobs[f.stages[stageTheirs].id]}, f.markerSize)
 			f.lines = contents[f.path]
 			f.blocks = f.conflicts(f.lines)
 		}

@@ -135,7 +135,7 @@ func (v versions) conflicts(lines []string) []block {
 // must be in one version, and what stands after it in the other.
 func (v versions) trueDividers(b block, lines []string) []int {
 	at := func(i int) Hunk { return b.dividedAt(b.dividers[i], lines) }
-	base, ours, theirs := v.ended(1), v.ended(stageOurs), v.ended(stageTheirs)
+	base, ours, theirs := v.ended(stageBase), v.ended(stageOurs), v.ended(stageTheirs)
 	from := sort.Search(len(b.dividers), func(i int) bool { return strings.Contains(theirs, withLF(at(i).Theirs)) })
 	to := sort.Search(len(b.dividers), func(i int) bool {
 		h := at(i)

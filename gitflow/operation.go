@@ -28,8 +28,44 @@ func (j *job) planContinue(s snapshot) step {
 	if len(s.conflicted) > 0 {
 		j.refuse(ErrUnfinished, "conflicts remain in %s; resolve them first", quoteSome(pathsOf(s.conflicted)))
 	}
-	j.guardUntracked(j.stillToApply(s))
-	return step{commands: []toolbelt.Command{j.change("-c", "submodule.recurse=false", string(s.operation), "--continue")}}
+	// Git refuses this too, but blames conflicts that are not there.
+	if unstaged := pathsOf(slices.DeleteFunc(slices.Clone(s.entries), func(e entry) bool {
+		return e.code[1] == '.' || e.diskMode == modeSubmodule
+	})); len(unstaged) > 0 && s.operation == OperationRebase {
+		j.refuse(ErrUnfinished, "a rebase cannot go on with unstaged changes to %s; have them staged or undone first", quoteSome(unstaged))
+	}
+	var st step
+	f, how := j.stillToApply(s), "--continue"
+	if j.resolvedToNothing(s) {
+		// A skip resets the work tree.
+		how, st.atRisk, f.missing = "--skip", slices.Concat(s.entries, j.hiddenEdits()), missingOf(s.entries)
+		st.notes = []string{"The resolution leaves the current commit empty, so it is skipped."}
+	}
+	j.guardUntracked(f)
+	st.commands = []toolbelt.Command{j.change("-c", "submodule.recurse=false", string(s.operation), how)}
+	return st
+}
+
+// resolvedToNothing reports whether the conflicts were settled so that nothing is left
+// to commit. Only a merge and the default kind of rebase continue from there.
+func (j *job) resolvedToNothing(s snapshot) bool {
+	switch {
+	case slices.ContainsFunc(s.entries, entry.staged):
+		return false
+	case s.operation == OperationCherryPick:
+		return j.commit("CHERRY_PICK_HEAD") != ""
+	case s.operation == OperationRevert:
+		return j.commit("REVERT_HEAD") != ""
+	case !s.appliesPatches():
+		return false
+	}
+	// A patch that never applied stages nothing either, and must not be dropped. The
+	// index remembers the versions in a settled conflict, and a patch names its own.
+	ids := j.overPaths(j.grep(j.gitDir, "-h", "-e", "^index "), []string{"rebase-apply/patch"})
+	return slices.ContainsFunc(split(j.read("ls-files", "-z", "--resolve-undo", "--abbrev=7"), "\x00"), func(record string) bool {
+		o, stage, _, _ := parseStaged(record)
+		return stage == stageBase && strings.Contains(ids, "index "+o.id) || stage == stageTheirs && strings.Contains(ids, ".."+o.id)
+	})
 }
 
 // guardRewrite refuses a step that takes commits from branches, if any is protected.
@@ -45,7 +81,7 @@ func (j *job) guardRewrite(step, advice string, branches ...string) {
 
 // stillToApply returns the changes of the commits or patches that are yet to come.
 func (j *job) stillToApply(s snapshot) (f footprint) {
-	if s.operation == OperationAm || s.record("rebase-apply/head-name") != "" {
+	if s.appliesPatches() {
 		headers := j.overPaths(j.grep(j.gitDir, "-h", "-e", "^(diff --git|rename to|copy to) "), []string{"rebase-apply"})
 		for _, line := range split(withLF(headers), "\n") {
 			if name, ok := patchTarget(line); ok {

@@ -24,7 +24,7 @@ const (
 	ResolveTheirs   Resolution = "theirs"   // keep their side
 	ResolveReplace  Resolution = "replace"  // put Text in place of one hunk
 	ResolveStage    Resolution = "stage"    // mark files that were edited by other means as resolved
-	ResolveContinue Resolution = "continue" // go on with the operation in progress
+	ResolveContinue Resolution = "continue" // go on with the operation in progress, skipping a commit left empty
 	ResolveAbort    Resolution = "abort"    // undo the operation in progress
 )
 
@@ -223,7 +223,7 @@ func (j *job) takenWhole(f conflictFile, side int) bool {
 	differsAsBinary := func(other object) bool {
 		return isRegular(other.mode) && strings.HasPrefix(j.read("diff", "--numstat", "--no-color", "--no-textconv", ours.id, other.id, "--"), "-")
 	}
-	return differsAsBinary(theirs) || differsAsBinary(f.stages[1])
+	return differsAsBinary(theirs) || differsAsBinary(f.stages[stageBase])
 }
 
 // takeWhole adds the commands that put one side in f's place. It reports whether f is

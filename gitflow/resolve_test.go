@@ -159,6 +159,7 @@ func TestContinueAndAbort(t *testing.T) {
 	const (
 		all     = "git for-each-ref refs/heads"
 		settle  = " || true; write f x; git add f; "
+		empty   = " || true; git checkout -q --ours f; git add f; "
 		rebase  = "git rebase -q main topic"
 		idle    = "git status | grep -q 'nothing to commit'; git symbolic-ref HEAD"
 		twoMore = "git switch -qc two main~; put a 1; put f 2; put .env theirs; on main; "
@@ -171,6 +172,15 @@ func TestContinueAndAbort(t *testing.T) {
 		{name: "a cherry-pick ends", setup: "git cherry-pick topic" + settle, args: proceed, verify: idle},
 		{name: "a revert ends", setup: "put f 3; git revert @~" + settle, args: proceed, verify: idle},
 		{name: "an am ends", setup: "git format-patch -1 --stdout topic | git am -3" + settle, args: proceed, verify: idle},
+		{name: "an empty rebase step is dropped", setup: rebase + empty, args: proceed, verify: idle},
+		{name: "an empty patch of a rebase is skipped", setup: rebase + " --apply" + empty, args: proceed, verify: idle},
+		{name: "an empty pick is skipped, and the next made", setup: "put o 1; on topic; put more 1; on main; git cherry-pick ..topic" + empty + "write o mine", args: proceed, keeps: "cat o", verify: "test -f more; test ! -e .git/sequencer"},
+		{name: "an empty revert is skipped", setup: "put f 3; git revert @~" + empty, args: proceed, keeps: all, verify: idle},
+		{name: "an empty am is skipped", setup: "git format-patch -1 --stdout topic | git am -3" + empty, args: proceed, keeps: all, verify: idle},
+		{name: "a patch that never applied is not skipped", setup: "git format-patch -1 --stdout topic | git am || true", args: proceed, want: failed, keeps: "cat .git/rebase-apply/patch"},
+		{name: "nor is one after a settled patch", setup: "on topic; put f 3; on main; git format-patch --stdout ..topic | sed '/^Subject.*2.2/,$s/^index .*/index 1234567..7654321 100644/' | git am -3" + settle + "git am --continue || true", args: proceed, want: failed, keeps: "cat .git/rebase-apply/patch"},
+		{name: "a pick committed by hand is not skipped", setup: "on topic; put more 1; on main; git cherry-pick ..topic" + settle + "git commit -qm x", args: proceed, verify: "test -f more; " + idle},
+		{name: "a rebase names the unstaged file that holds it up", setup: "put o 1; " + rebase + settle + "write o mine", args: proceed, want: gitflow.ErrUnfinished, keeps: "cat o"},
 		{name: "the next conflict is a failure", setup: "on topic; put f 3; " + rebase + settle, args: proceed, want: failed, verify: "grep -q '^<' f"},
 		{name: "conflicts come first", setup: "git merge -q topic || true", args: proceed, want: gitflow.ErrUnfinished},
 		{name: "nothing to continue", args: proceed, want: gitflow.ErrNoOperation},

@@ -19,6 +19,7 @@ type entry struct {
 }
 
 const (
+	stageBase   = 1
 	stageOurs   = 2
 	stageTheirs = 3
 )
