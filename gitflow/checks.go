@@ -90,7 +90,7 @@ func (j *job) guardAliases(branch string, aliases []alias) {
 // qualify returns the full name of a start point, and what kind of thing it is.
 // Left short, the name of a branch would mean a tag of that name.
 func (j *job) qualify(name string) (full, kind string) {
-	candidates := []string{headsPrefix + name, "refs/remotes/" + name, "refs/tags/" + name}
+	candidates := []string{headsPrefix + name, "refs/remotes/" + name, tagsPrefix + name}
 	found := j.refs(candidates...)
 	for i, kind := range []string{"branch", "remote-tracking branch", "tag"} {
 		if found[candidates[i]] != "" {

@@ -5,9 +5,8 @@ import (
 	"context"
 	"errors"
 	"path"
+	"slices"
 	"strings"
-
-	"golang.org/x/mod/semver"
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/internal/fault"
@@ -82,7 +81,7 @@ func (r *Repo) Log(ctx context.Context, req LogRequest) (LogResult, error) {
 	result.Changelog = render(page[:min(opts.Limit, len(page))], len(commits), opts)
 	result.Truncated = result.Returned < len(page)
 	result.Bump = bumpOf(commits)
-	result.NextVersion = nextVersion(result.From, result.Bump)
+	result.NextVersion = nextVersion(strings.TrimPrefix(result.From, tagsPrefix), result.Bump)
 	return result, nil
 }
 
@@ -121,21 +120,17 @@ func (j *job) mustCommit(revision string) string {
 func (j *job) lastRelease(commit string) (tag, id string) {
 	const versionLike = "[0-9]*.[0-9]*.[0-9]*"
 	describe := []string{"describe", "--tags", "--long", "--abbrev=7", "--always", "--match=" + versionLike, "--match=v" + versionLike, "--exclude=*/*"}
-	listing := j.read("for-each-ref", "--format=%(refname:lstrip=2) %(tag) %(*objectname) %(objectname)", "refs/tags/"+versionLike, "refs/tags/v"+versionLike)
+	list := []string{"for-each-ref", "--format=%(refname:lstrip=2) %(tag) %(*objectname) %(objectname)", tagsPrefix + versionLike, tagsPrefix + "v" + versionLike}
 	commitOf, highest := map[string]string{}, map[string]string{}
-	for _, line := range split(listing, "\n") {
-		fields := strings.Split(line, " ")
-		if len(fields) != 4 {
-			continue
-		}
-		name, id := fields[0], cmp.Or(fields[2], fields[3])
+	for _, line := range split(j.read(list...), "\n") {
+		name, madeAs, id := parseTag(line)
 		if id == commit || versionOf(name) == "" {
 			describe = append(describe, "--exclude="+name)
 			continue
 		}
-		commitOf[cmp.Or(fields[1], name)] = id // describe calls an annotated tag by the name it was made with
+		commitOf[madeAs] = id // describe calls an annotated tag by the name it was made with
 		// A release and its last candidate often share a commit.
-		if semver.Compare(versionOf(name), versionOf(highest[id])) > 0 {
+		if isHigher(name, highest[id]) {
 			highest[id] = name
 		}
 	}
@@ -144,7 +139,27 @@ func (j *job) lastRelease(commit string) (tag, id string) {
 			id = commitOf[strings.Join(parts[:len(parts)-2], "-")]
 		}
 	}
-	return cmp.Or(highest[id], FromRoot), id
+	if id == "" {
+		return FromRoot, ""
+	}
+	// A hotfix that was merged back can be nearer than the release beside it, whose
+	// version would then be proposed again.
+	for _, line := range split(j.read(slices.Concat(list, []string{"--merged=" + commit, "--no-merged=" + id})...), "\n") {
+		if _, _, other := parseTag(line); isHigher(highest[other], highest[id]) {
+			id = other
+		}
+	}
+	return highest[id], id
+}
+
+// parseTag reads a line of lastRelease's listing: a tag's name, the name that it was
+// made with, and its commit.
+func parseTag(line string) (name, madeAs, id string) {
+	fields := strings.Split(line, " ")
+	if len(fields) != 4 {
+		return "", "", ""
+	}
+	return fields[0], cmp.Or(fields[1], fields[0]), cmp.Or(fields[2], fields[3])
 }
 
 // parseHistory reads the format that Log asks for, in which only the message can hold

@@ -204,6 +204,8 @@ func TestLogFindsTheRelease(t *testing.T) {
 	}{
 		{name: "no tag", setup: "c 'feat: a'", want: "root 2 minor "},
 		{name: "a fix", setup: "git tag -am x 1.4.2; c 'fix: a'; c 'docs: b'", want: "1.4.2 2 patch 1.4.3"},
+		{name: "a hotfix merged back", setup: "on old; c a; c b; c 'fix: c'; git tag v1.0.1; on main; c 'feat: d'; git tag v1.1.0; git merge -q old", want: "v1.1.0 3 patch v1.1.1"},
+		{name: "a tag's full name", setup: "git tag v1.4.2; c 'fix: a'", req: gitflow.LogRequest{From: "refs/tags/v1.4.2"}, want: "refs/tags/v1.4.2 1 patch v1.4.3"},
 		{name: "nothing to release", setup: "git tag v1.4.2; c Tidy", want: "v1.4.2 1 none v1.4.2"},
 		{name: "a footer", setup: `git tag v1.4.2+7; c "$(printf 'fix: a\n\nBREAKING CHANGE: b')"`, want: "v1.4.2+7 1 major v2.0.0"},
 		{name: "below 1.0.0", setup: "git tag v0.3.1; c 'fix!: a'", want: "v0.3.1 1 major v0.4.0"},

@@ -10,6 +10,7 @@ import (
 
 const (
 	headsPrefix = "refs/heads/"
+	tagsPrefix  = "refs/tags/"
 
 	// maxName keeps a name, revision or path well within any system's argv.
 	maxName = 4096

@@ -43,6 +43,9 @@ func versionOf(tag string) string {
 	return v
 }
 
+// isHigher reports whether tag is a later version than other, or other is none.
+func isHigher(tag, other string) bool { return semver.Compare(versionOf(tag), versionOf(other)) > 0 }
+
 // nextVersion returns the version after tag, with its v if it has one, or "".
 func nextVersion(tag string, bump Bump) string {
 	v := versionOf(tag)
