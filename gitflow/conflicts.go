@@ -119,7 +119,7 @@ func (p *conflictParser) detect() Format {
 	if strings.Contains(p.prompt, "--name-only") {
 		return FormatDiffNames
 	}
-	empty, names := true, true
+	records, paths, possible := 0, 0, 0
 	for record := range p.records() {
 		_, isEntry := parseEntry(record)
 		_, _, _, isStaged := parseStaged(record)
@@ -134,15 +134,19 @@ func (p *conflictParser) detect() Format {
 			return FormatLsFiles
 		case startsLongStatus(record):
 			return FormatStatusLong
-		case isShortStatus(record) || strings.HasPrefix(record, "## ") || empty && isTrimmedStatus(record):
+		case isShortStatus(record) || strings.HasPrefix(record, "## ") || records == 0 && isTrimmedStatus(record):
 			return FormatPorcelainV1
 		}
-		empty, names = false, names && looksLikePath(record)
+		if records++; looksLikePath(record) {
+			paths++
+		} else if couldBePath(record) {
+			possible++
+		}
 	}
 	switch {
-	case empty:
+	case records == 0:
 		return FormatPorcelainV1
-	case names:
+	case paths+possible == records && paths > possible:
 		return FormatDiffNames
 	}
 	return FormatAuto
@@ -280,20 +284,21 @@ func (p *conflictParser) parseStages() {
 	}
 }
 
-// looksLikePath tells a file's name from prose, an error or another command's output.
+// couldBePath tells a file's name from a sentence, an error or another command's output.
+func couldBePath(record string) bool {
+	first, _, spaced := strings.Cut(record, " ")
+	if strings.HasPrefix(record, `"`) {
+		return unquotePath(record) != record
+	}
+	return !hasControl(record) && first != "" && (!spaced || !looksLikeHash(first)) && !strings.Contains(record, ": ") &&
+		!strings.ContainsAny(record[:1], "<>={/") && !strings.ContainsAny(record[len(record)-1:], ".:,;?!。")
+}
+
+// looksLikePath also tells it from a few bare words.
 func looksLikePath(record string) bool {
 	first, _, spaced := strings.Cut(record, " ")
-	switch {
-	case strings.HasPrefix(record, `"`):
-		return unquotePath(record) != record
-	case hasControl(record) || first == "" || strings.Contains(record, ": ") || strings.ContainsAny(record[:1], "<>={/") ||
-		strings.ContainsAny(record[len(record)-1:], ".:,;?!。"):
-		return false
-	case !spaced:
-		return true
-	}
 	extension := path.Ext(record)
-	return !looksLikeHash(first) && (extension != "" && !strings.Contains(extension, " ") || strings.Contains(first, "/"))
+	return couldBePath(record) && (!spaced || record[0] == '"' || extension != "" && !strings.Contains(extension, " ") || strings.Contains(first, "/"))
 }
 
 func (p *conflictParser) parseNames() {

@@ -105,7 +105,9 @@ func TestOperationsAreToldApart(t *testing.T) {
 			require.NoError(t, err)
 			live, err := f.repo().Conflicts(t.Context(), "")
 			require.NoError(t, err)
-			for _, r := range []gitflow.ConflictReport{pasted, live} {
+			indented, err := gitflow.ParseConflicts(f.sh("git status | sed 's/^/  /'"), "")
+			require.NoError(t, err)
+			for _, r := range []gitflow.ConflictReport{pasted, indented, live} {
 				assert.Equal(t, []any{test.operation, test.branch, test.count, test.operation != ""}, []any{r.Operation, r.Branch, r.Count, r.InProgress})
 			}
 			assert.Equal(t, test.count == 0 && test.operation != gitflow.OperationAm, pasted.AllResolved)
@@ -130,6 +132,8 @@ var pastedConflicts = []struct {
 	{"lines picked from a long status", "        both modified:   a b\n        deleted by us:   c\n", "", []string{"a b", "c"}},
 	{"tabs turned to spaces", "100644 1234abcd 2       a\n", "", []string{"a"}},
 	{"names with spaces", "Makefile\ndocs/read me\nmy notes.txt\n", "", []string{"Makefile", "docs/read me", "my notes.txt"}},
+	{"bare words among names", "a.go\nRelease Notes\nb.go\n", "", []string{"a.go", "Release Notes", "b.go"}},
+	{"an indented clean status", "  On branch main\n  nothing to commit, working tree clean\n", "", []string{}},
 	{"markers that an ordinary diff adds", "diff --git a/a b b/a b\n@@ -1 +1,5 @@\n+<<<<<<< HEAD\n x\n+=======\n+y\n+>>>>>>> b\n", "", []string{"a b"}},
 	{"markers in a renamed file", "diff --git a/a b/long\nrename from a\nrename to long\n@@ -1 +1,5 @@\n+<<<<<<< HEAD\n+=======\n+>>>>>>> b\n", "", []string{"long"}},
 	{"markers that a diff removes", "diff --git a/a b/a\n@@ -1,3 +0,0 @@\n-<<<<<<< HEAD\n-=======\n->>>>>>> b\n", "", []string{}},

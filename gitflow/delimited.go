@@ -81,11 +81,11 @@ func (p *logParser) parseDelimited(columns []Column) {
 		p.Notes = append(p.Notes, "The columns were inferred as "+text.Clip(text.Join(named), 200)+"; give columns if that is wrong.")
 	}
 
-	p.reserve(strings.Count(p.rest, separator))
 	endsInBody := columns[len(columns)-1] == ColumnBody
 	fields := make([]string, len(columns))
 	line := p.line + 1
 	for record := range strings.SplitAfterSeq(p.rest, separator) {
+		p.rest = p.rest[len(record):]
 		row := strings.TrimLeft(strings.TrimSuffix(record, separator), "\r\n")
 		p.line = line + strings.Count(record[:len(record)-len(strings.TrimLeft(record, "\r\n"))], "\n")
 		line += strings.Count(record, "\n")

@@ -43,11 +43,14 @@ func ParseLog(text string, opts LogOptions) (Log, error) {
 	if err := checkColumns(opts.Columns); err != nil {
 		return Log{}, err
 	}
-	var p logParser
+	p := logParser{size: len(text)}
 	if p.rest, _, p.line = unwrap(text); p.rest == "" {
 		return Log{Format: LogOneline, Notes: []string{"The text is empty, so the log has no commits. Check that the command succeeded."}}, nil
 	}
-	switch p.detect(opts); p.Format {
+	if p.detect(opts); p.Format != LogDelimited {
+		p.rest = strings.ReplaceAll(p.rest, "\x00", "\n") // -z
+	}
+	switch p.Format {
 	case LogMedium:
 		p.parseMedium()
 	case LogOneline:
@@ -67,6 +70,7 @@ func ParseLog(text string, opts LogOptions) (Log, error) {
 type logParser struct {
 	Log
 	rest    string // the text still to read
+	size    int    // the length of the whole text
 	line    int    // the number of the line last read
 	dates   dateReader
 	message []string // the lines of the current commit's message
@@ -96,12 +100,14 @@ func (p *logParser) setDate(c *Commit, date string) {
 	}
 }
 
-// reserve makes room for about n commits, but never for more than the text can hold.
-func (p *logParser) reserve(n int) { p.Commits = make([]Commit, 0, min(n+1, len(p.rest)/32+1)) }
-
 // begin ends the current commit and starts the next.
 func (p *logParser) begin() *Commit {
 	p.end()
+	// The commits so far tell how many the rest of the text holds, within what it can hold.
+	if n := len(p.Commits); n == cap(p.Commits) && n >= 32 {
+		each := max((p.size-len(p.rest))/n, 32)
+		p.Commits = slices.Grow(p.Commits, len(p.rest)/each*9/8+1)
+	}
 	p.Commits = append(p.Commits, Commit{})
 	return &p.Commits[len(p.Commits)-1]
 }
@@ -163,6 +169,8 @@ func commitHeader(line string) string {
 	if !ok {
 		return ""
 	}
+	rest, _ = cutAnyPrefix(rest, "< ", "> ", "= ", "+ ", "- ") // --left-right, --cherry-mark and --boundary
+	rest, _, _ = strings.Cut(rest, "\t")                       // --source
 	hash, after, _ := strings.Cut(rest, " ")
 	if next, _, _ := strings.Cut(after, " "); isHash(hash) && (next == "" || next[0] == '(' || isHash(next)) { // refs, or parents
 		return hash
@@ -198,7 +206,6 @@ func (p *logParser) parseMedium() {
 		m     margin
 		state int
 	)
-	p.reserve(strings.Count(p.rest, "Author:"))
 	for p.rest != "" {
 		line := p.next()
 		if width, rest, ok := m.node(line, c == nil); ok {
@@ -262,7 +269,6 @@ func isSignature(line string) bool {
 func (p *logParser) parseOneline() {
 	var m margin
 	decorated, signed := false, false
-	p.reserve(strings.Count(p.rest, "\n"))
 	for p.rest != "" {
 		line := p.next()
 		width, rest, ok := m.node(line, len(p.Commits) == 0)

@@ -31,6 +31,7 @@ func TestParseLogReadsWhatGitPrints(t *testing.T) {
 	const full = "author date body"
 	for options, shows := range map[string]string{
 		"": full, "--decorate=full --stat": full, "-p -m": full, "--graph --decorate -p --stat": full, "--graph --name-status": full, "--name-only": full,
+		"-z": full, "--source": full, "--left-right": full, "--oneline -z": "",
 		"--format=fuller --date=iso": full, "--date=iso-strict --abbrev-commit": full, "--date=rfc --numstat": full, "--date=raw --parents": full, "--format=raw": full,
 		"--format=short": "author", "--format=full --graph": "author body", "--date=relative": "author body", "--date=unix": "author body", "--date=short": "author body",
 		"--oneline": "", "--oneline --decorate --graph": "", "--oneline --stat -p --notes": "", "--oneline --graph -p": "", "--format=oneline --numstat": "",

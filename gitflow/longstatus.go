@@ -57,7 +57,7 @@ func uncomment(line string) string {
 }
 
 func startsLongStatus(line string) bool {
-	line = uncomment(line)
+	line = uncomment(strings.TrimLeft(line, " "))
 	state, _ := parseUnmerged(line)
 	return state != "" || operationOf(line) != "" || hasAnyPrefix(line, headLines...) || hasAnyPrefix(line, closingLines...)
 }
@@ -76,8 +76,9 @@ func parseUnmerged(line string) (state State, name string) {
 
 func (p *conflictParser) parseLong() {
 	section, promised, inPatch := "", false, false
+	margin := p.text[:len(p.text)-len(strings.TrimLeft(p.text, " "))] // as of a quotation
 	for line := range p.records() {
-		line = uncomment(line)
+		line = uncomment(strings.TrimPrefix(line, margin))
 		if inPatch = inPatch || startsPatch(line); inPatch { // git status -v
 			if isShortStatus(line) && stateOfCode(line[:2]) != "" {
 				p.skip(line)

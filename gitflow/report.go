@@ -39,16 +39,17 @@ const (
 // and 4 for theirs.
 var states = [8]struct {
 	state      State
+	stages     []int
 	code, hint string
 }{
-	{StateUnmerged, "", "Settle the file, then stage it."},
-	{StateBothDeleted, "DD", "Both sides deleted or renamed it; stage the deletion."},
-	{StateAddedByUs, "AU", "Only ours has it; take ours to keep it, theirs to drop it."},
-	{StateDeletedByThem, "UD", "Ours changed it and theirs deleted it; take ours to keep it, theirs to delete it."},
-	{StateAddedByThem, "UA", "Only theirs has it; take theirs to keep it, ours to drop it."},
-	{StateDeletedByUs, "DU", "Ours deleted it and theirs changed it; take theirs to keep it, ours to delete it."},
-	{StateBothAdded, "AA", "Both sides added it; take a side or combine them, then stage it."},
-	{StateBothModified, "UU", "Both sides changed it; take a side or combine them, then stage it."},
+	{StateUnmerged, nil, "", "Settle the file, then stage it."},
+	{StateBothDeleted, []int{1}, "DD", "Both sides deleted or renamed it; stage the deletion."},
+	{StateAddedByUs, []int{2}, "AU", "Only ours has it; take ours to keep it, theirs to drop it."},
+	{StateDeletedByThem, []int{1, 2}, "UD", "Ours changed it and theirs deleted it; take ours to keep it, theirs to delete it."},
+	{StateAddedByThem, []int{3}, "UA", "Only theirs has it; take theirs to keep it, ours to drop it."},
+	{StateDeletedByUs, []int{1, 3}, "DU", "Ours deleted it and theirs changed it; take theirs to keep it, ours to delete it."},
+	{StateBothAdded, []int{2, 3}, "AA", "Both sides added it; take a side or combine them, then stage it."},
+	{StateBothModified, []int{1, 2, 3}, "UU", "Both sides changed it; take a side or combine them, then stage it."},
 }
 
 // stateOfCode returns "" where the two letters of a short status are no conflict.
@@ -130,12 +131,7 @@ func (r *ConflictReport) finish(git ...string) {
 	for i := range r.Conflicted {
 		c := &r.Conflicted[i]
 		stages := stagesOf(c.State)
-		for stage := range 3 {
-			if stages>>stage&1 == 1 {
-				c.Stages = append(c.Stages, stage+1)
-			}
-		}
-		c.Hint = hints[stages]
+		c.Stages, c.Hint = slices.Clone(states[stages].stages), hints[stages]
 		r.Markers += c.Blocks
 	}
 	r.list(r.Conflicted)
