@@ -3,6 +3,7 @@ package gitflow
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -16,8 +17,6 @@ type BranchResult struct {
 	// Plan holds the command that ran, which may be more exact than [PlanBranch]'s.
 	Plan
 
-	Errors       []string `json:"errors"` // the text of the error that came with the result
-	RunRequested bool     `json:"run_requested"`
 	Outcome
 
 	Branches   []Branch `json:"branches,omitzero"`   // after a list
@@ -25,6 +24,8 @@ type BranchResult struct {
 	OldTip     string   `json:"oldTip,omitzero"`     // the commit that a delete, forced create or rebase left
 	Conflicted []string `json:"conflicted,omitzero"` // the paths at which a merge or rebase stopped
 	Truncated  bool     `json:"truncated,omitzero"`  // some output, branches or paths are left out
+
+	did string // what a run that succeeded did
 }
 
 // An Outcome is what a command and its hooks printed, with the credentials in
@@ -56,7 +57,7 @@ type Branch struct {
 // plan. Without Run it never touches the Executor. The result is of use with an
 // error too: a merge or rebase that stops at conflicts fails and lists them.
 func (r *Repo) Branch(ctx context.Context, req BranchRequest) (BranchResult, error) {
-	result := BranchResult{Plan: Plan{Action: req.Action}, RunRequested: req.Run, Outcome: notRun}
+	result := BranchResult{Plan: Plan{Action: req.Action}, Outcome: notRun}
 	d, err := newDraft(req, r.cfg)
 	switch {
 	case err != nil:
@@ -68,9 +69,6 @@ func (r *Repo) Branch(ctx context.Context, req BranchRequest) (BranchResult, err
 		result.Plan, err = d.unchecked(r.cfg), errReadOnly
 	default:
 		err = r.changeBranch(ctx, d, &result)
-	}
-	if err != nil {
-		result.Errors = []string{err.Error()}
 	}
 	return result, err
 }
@@ -100,12 +98,60 @@ func (r *Repo) changeBranch(ctx context.Context, d *draft, result *BranchResult)
 		}
 	}
 	if out.ExitCode > 0 && (d.Action == ActionMerge || d.Action == ActionRebase) {
-		if paths := pathsOf(conflictedOf(j.afresh().status())); len(paths) > 0 {
-			result.Conflicted = paths
-			return stoppedAt(string(d.Action), paths)
+		switch s := j.afresh().snapshot(); {
+		case len(s.conflicted) > 0:
+			result.Conflicted = pathsOf(s.conflicted)
+			return stoppedAt(string(d.Action), result.Conflicted)
+		case string(s.operation) == string(d.Action):
+			return fmt.Errorf("%w; the %s is still in progress, so continue or abort it with git_resolve", j.err, d.Action)
 		}
 	}
+	if i := slices.IndexFunc(remedies, func(r remedy) bool { return r.action == d.Action && strings.Contains(result.Stderr, r.complaint) }); i >= 0 && j.err != nil {
+		return fmt.Errorf("%w; %s", j.err, remedies[i].advice)
+	}
+	result.did = d.describe(tip, result.Outcome)
 	return j.err
+}
+
+// A remedy is what to do about a complaint of git's, whose own advice needs a shell.
+type remedy struct {
+	action            Action
+	complaint, advice string
+}
+
+var remedies = []remedy{
+	{ActionCreate, "already exists", "switch to it, or choose another name"},
+	{ActionDelete, "not fully merged", "merge it first, or call again with force true to drop its commits"},
+	{ActionPublish, "(non-fast-forward)", "merge the remote branch first, or if you rewrote your own commits, call again with force true"},
+	{ActionPublish, "[rejected]", "the remote branch has commits that this one lacks, so have them fetched and merge them first"},
+}
+
+// describe says what d did, given where its branch stood and what git printed.
+func (d *draft) describe(tip string, out Outcome) string {
+	printed := func(s string) bool { return strings.Contains(out.Stdout+out.Stderr, s) }
+	switch {
+	case d.Action == ActionCreate && tip != "":
+		return fmt.Sprintf("reset %s to %s and switched to it", d.Branch, d.Base)
+	case d.Action == ActionCreate:
+		return fmt.Sprintf("created and switched to %s, from %s", d.Branch, d.Base)
+	case d.Action == ActionSwitch:
+		return "switched to " + d.Branch
+	case d.Action == ActionMerge && printed("Already up to date"):
+		return fmt.Sprintf("%s is already merged into %s, so nothing changed", d.Branch, d.into)
+	case d.Action == ActionMerge && printed("\nFast-forward"):
+		return fmt.Sprintf("fast-forwarded %s to %s", d.into, d.Branch)
+	case d.Action == ActionMerge:
+		return fmt.Sprintf("merged %s into %s", d.Branch, d.into)
+	case d.Action == ActionRebase && printed(d.Branch+" is up to date."):
+		return fmt.Sprintf("%s is already based on %s, and is checked out", d.Branch, d.Base)
+	case d.Action == ActionRebase:
+		return fmt.Sprintf("rebased %s onto %s, and left it checked out", d.Branch, d.Base)
+	case d.Action == ActionDelete:
+		return fmt.Sprintf("deleted %s, which was at %s", d.Branch, tip)
+	case printed("Everything up-to-date"):
+		return fmt.Sprintf("%s is already up to date on %s", d.Branch, d.Remote)
+	}
+	return fmt.Sprintf("pushed %s to %s", d.Branch, d.Remote)
 }
 
 // afresh returns a job in the same place that has not failed.
@@ -134,6 +180,9 @@ func (j *job) readBranches(d *draft, result *BranchResult) error {
 	}
 	if d.Action == ActionCurrent {
 		result.Current = strings.TrimSuffix(string(out.Stdout), "\n")
+		if result.did = "on branch " + result.Current; result.Current == "" {
+			result.did = "no branch is checked out: HEAD is detached"
+		}
 		return nil
 	}
 	result.Branches = []Branch{}
@@ -153,20 +202,6 @@ func (j *job) readBranches(d *draft, result *BranchResult) error {
 		}
 		result.Branches = append(result.Branches, b)
 	}
+	result.did = "found " + text.Count(len(result.Branches), "branch", "branches")
 	return nil
-}
-
-// summary says what a call that succeeded did.
-func (r BranchResult) summary() string {
-	switch {
-	case !r.RunRequested:
-		return fmt.Sprintf("Planned the %s; nothing ran. Call again with run true to carry it out.", r.Action)
-	case r.Action == ActionList:
-		return "Found " + text.Count(len(r.Branches), "branch", "branches") + "."
-	case r.Action == ActionCurrent && r.Current == "":
-		return "HEAD is detached: no branch is checked out."
-	case r.Action == ActionCurrent:
-		return "On branch " + r.Current + "."
-	}
-	return fmt.Sprintf("The %s succeeded.", r.Action)
 }

@@ -205,6 +205,38 @@ func TestListAndCurrent(t *testing.T) {
 	assert.Contains(t, cut.Fields["message"], "102 branches")
 }
 
+func TestMessagesSayWhatHappened(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "put f 0; git tag v1.0.0; remote")
+	for _, step := range []struct {
+		setup, tool string
+		args        args
+		want        string
+	}{
+		{"", branchTool, run("create", "branch", "fix/a"), "^created and switched to fix/a, from main$"},
+		{"", branchTool, run("create", "branch", "fix/a"), "already exists; switch to it"},
+		{"put f 1 'fix: a'", branchTool, run("publish", "branch", "fix/a"), "^pushed fix/a to origin$"},
+		{"", branchTool, run("publish", "branch", "fix/a"), "^fix/a is already up to date on origin$"},
+		{"git commit -q --amend -m 'fix: b'", branchTool, run("publish", "branch", "fix/a"), "force true$"},
+		{"", branchTool, run("rebase", "branch", "fix/a"), "^fix/a is already based on main"},
+		{"", branchTool, run("switch", "branch", "main"), "^switched to main$"},
+		{"", branchTool, run("delete", "branch", "fix/a"), "force true to drop its commits$"},
+		{"", branchTool, run("merge", "branch", "fix/a"), "^fast-forwarded main to fix/a$"},
+		{"", branchTool, run("merge", "branch", "fix/a"), "so nothing changed$"},
+		{"", "git_log", nil, "^rendered 1 of 1 commit since v1.0.0; the next version is v1.0.1$"},
+		{"diverge; hook pre-merge-commit false", branchTool, run("merge", "branch", "topic"), "the merge is still in progress, so continue"},
+		{"", resolveTool, run("continue"), "^finished the merge; no file is conflicted$"},
+		{"git branch -f topic; clash f 2 3 $(seq -s x 10000)", "git_conflicts", nil, "the first hunk is too large to show"},
+		{"", resolveTool, run("ours", "paths", "f"), `^settled "f" with ours; no file is conflicted, and the merge is still in progress; `},
+		{"", resolveTool, run("abort"), "^aborted the merge; "},
+		{"git cherry-pick topic || git checkout -q --ours f", resolveTool, run("theirs", "paths", "f"), "staged as it stood"},
+		{"", resolveTool, run("continue"), "^finished the cherry-pick, skipping the commit"},
+	} {
+		f.sh(step.setup)
+		assert.Regexp(t, step.want, f.call(step.tool, step.args).Fields["message"])
+	}
+}
+
 func TestAStoppedMergeListsItsConflicts(t *testing.T) {
 	result := newFixture(t, "sides 'a b' 0 1 2").call(branchTool, run("merge", "branch", "topic"))
 	requireCode(t, failed, result)

@@ -102,7 +102,7 @@ func (j *job) qualify(name string) (full, kind string) {
 			return id, "commit"
 		}
 	}
-	j.refuse(toolbelt.ErrNotFound, "%s is no branch, remote branch, tag or commit here; list the branches, and check that the repository has a commit", quote(name))
+	j.refuse(toolbelt.ErrNotFound, "%s is no branch, remote branch, tag or commit here; list the branches, or write a remote's as origin/NAME", quote(name))
 	return "", ""
 }
 
@@ -157,6 +157,7 @@ func (j *job) checkMerge(d *draft) {
 	entries := j.enterIdle()
 	source, kind := j.qualify(d.Branch)
 	current := j.currentBranch()
+	d.into = cmp.Or(current, "the detached HEAD")
 	message := "Merge " + kind + " '" + d.Branch + "'"
 	if current != "" && current != j.cfg.DefaultBranch {
 		message += " into " + current

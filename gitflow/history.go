@@ -31,9 +31,7 @@ type LogRequest struct {
 type LogResult struct {
 	Changelog
 
-	Format    LogFormat `json:"format"`    // always LogDelimited
-	Delimiter string    `json:"delimiter"` // always empty; the two match the result for a pasted log
-	Notes     []string  `json:"notes"`
+	Notes []string `json:"notes"`
 
 	From        string `json:"from"`        // the revision that the range starts after, or [FromRoot]
 	Bump        Bump   `json:"bump"`        // of the whole range, not of this page
@@ -48,7 +46,7 @@ func (r *Repo) Log(ctx context.Context, req LogRequest) (LogResult, error) {
 		return LogResult{}, err
 	}
 	j := r.newJob(ctx)
-	result := LogResult{Format: LogDelimited, From: req.From}
+	result := LogResult{From: req.From}
 	to := j.mustCommit(cmp.Or(req.To, "HEAD"))
 	args := []string{
 		"-c", "log.follow=false", "log", "-z", "--format=%H%n%h%n%aN%n%aE%n%aI%n%B", "--encoding=UTF-8",

@@ -206,7 +206,8 @@ func complaint(out toolbelt.Output) string {
 	}
 	// A hook's chatter comes first, and git's verdict last.
 	lines = lines[max(len(lines)-6, 0):]
-	return cmp.Or(text.Clip(text.OneLine(strings.Join(lines, " ")), 600), "it gave no reason, so a hook may have refused")
+	said := strings.Join(strings.Fields(strings.Join(lines, " ")), " ")
+	return cmp.Or(text.Clip(strings.TrimRight(said, "."), 600), "it gave no reason, so a hook may have refused")
 }
 
 // printable returns a command's output as a result shows it.

@@ -40,6 +40,7 @@ func (j *job) planContinue(s snapshot) step {
 		// A skip resets the work tree.
 		how, st.atRisk, f.missing = "--skip", slices.Concat(s.entries, j.hiddenEdits()), missingOf(s.entries)
 		st.notes = []string{"The resolution leaves the current commit empty, so it is skipped."}
+		st.aside = ", skipping the commit that was left empty"
 	}
 	j.guardUntracked(f)
 	st.commands = []toolbelt.Command{j.change("-c", "submodule.recurse=false", string(s.operation), how)}

@@ -71,6 +71,7 @@ type draft struct {
 	operands      []string
 	notes         []string
 	checks        string // what a run looks at first
+	into          string // what a merge goes into, once checked
 }
 
 func newDraft(req BranchRequest, cfg Config) (*draft, error) {

@@ -176,13 +176,11 @@ func (r ConflictReport) limit(n int) ConflictReport {
 
 func (r ConflictReport) summary() string {
 	found := text.Count(r.Count, "file is", "files are") + " conflicted"
-	switch {
-	case r.Count > 0 && r.InProgress:
-		return found + "; the " + string(r.Operation) + " is waiting."
-	case r.Count > 0:
-		return found + "."
-	case r.InProgress:
-		return "No file is conflicted, but the " + string(r.Operation) + " is still in progress."
+	if r.Count == 0 {
+		found = "no file is conflicted"
 	}
-	return "No file is conflicted."
+	if !r.InProgress {
+		return found
+	}
+	return found + ", and the " + string(r.Operation) + " is still in progress"
 }

@@ -42,9 +42,8 @@ type ResolveRequest struct {
 
 // A ResolveResult is a step's commands, and the conflicts that are left.
 type ResolveResult struct {
-	Action       Resolution `json:"action"`
-	Commands     []string   `json:"commands"` // quoted for a POSIX shell; git apply reads its patch on stdin
-	RunRequested bool       `json:"run_requested"`
+	Action   Resolution `json:"action"`
+	Commands []string   `json:"commands"` // quoted for a POSIX shell; git apply reads its patch on stdin
 
 	// Saved is a commit that holds the uncommitted files as they were before the
 	// step: git show SAVED:PATH prints one, and SAVED^:PATH its staged version.
@@ -54,6 +53,8 @@ type ResolveResult struct {
 
 	// ConflictReport is the state after the step, or where nothing ran, before it.
 	ConflictReport
+
+	did string // what a run that succeeded did
 }
 
 // Resolve works out the commands for req and, if req.Run is set, runs them. Without
@@ -63,7 +64,7 @@ type ResolveResult struct {
 // The result is of use with an error too: a continue that stops at the next
 // conflicts fails and reports them.
 func (r *Repo) Resolve(ctx context.Context, req ResolveRequest) (ResolveResult, error) {
-	result := ResolveResult{Action: req.Action, RunRequested: req.Run, Outcome: notRun}
+	result := ResolveResult{Action: req.Action, Outcome: notRun}
 	if err := req.validate(); err != nil {
 		return result, err
 	}
@@ -99,7 +100,9 @@ func (r *Repo) Resolve(ctx context.Context, req ResolveRequest) (ResolveResult, 
 				result.Outcome = outcomeOf(j.exec(c))
 			}
 		}
+		before := s.operation
 		s = after.snapshot()
+		result.did = req.describe(before, s.operation) + step.aside
 	}
 	result.ConflictReport = after.report(s, s.conflicted)
 	if len(result.Commands) > 0 {
@@ -112,7 +115,7 @@ func (r *Repo) Resolve(ctx context.Context, req ResolveRequest) (ResolveResult, 
 	case req.Action == ResolveContinue && result.ExitCode > 0 && len(s.conflicted) > 0:
 		return result, stoppedAt(string(s.operation), pathsOf(s.conflicted))
 	case j.err == nil && after.err != nil && req.Run:
-		return result, fmt.Errorf("the step succeeded, but its result could not be read: %w", after.err)
+		return result, fmt.Errorf("%s, but the result could not be read: %w", result.did, after.err)
 	}
 	return result, cmp.Or(j.err, after.err)
 }
@@ -138,11 +141,33 @@ func (req ResolveRequest) validate() error {
 	return nil
 }
 
+// describe says what req did, given the operation in progress before and after it.
+func (req ResolveRequest) describe(before, after Operation) string {
+	where := quoteSome(req.Paths)
+	if req.Hunk > 0 && req.Action != ResolveStage {
+		where = fmt.Sprintf("hunk %d of %s", req.Hunk, where)
+	}
+	switch {
+	case req.Action == ResolveAbort:
+		return "aborted the " + string(before)
+	case req.Action == ResolveContinue && after == before:
+		return "continued the " + string(before)
+	case req.Action == ResolveContinue:
+		return "finished the " + string(before)
+	case req.Action == ResolveStage:
+		return "staged " + where
+	case req.Action == ResolveReplace:
+		return "settled " + where + " with the text"
+	}
+	return "settled " + where + " with " + string(req.Action)
+}
+
 // A step is how a request is carried out.
 type step struct {
 	atRisk   []entry // what to save first
 	commands []toolbelt.Command
 	notes    []string
+	aside    string // how the step differs from what was asked, for the message
 }
 
 func (j *job) planStep(s snapshot, req ResolveRequest) step {
@@ -174,6 +199,7 @@ func (j *job) planStep(s snapshot, req ResolveRequest) step {
 		case len(f.blocks) == 0 && side != 0 && req.Hunk == 0:
 			j.guardMarkers(f)
 			st.notes = append(st.notes, quote(f.path)+" has no hunk left, so it is staged as it stands.")
+			st.aside = ", except that a file with no hunk left was staged as it stood"
 			settled = append(settled, f.path)
 		default:
 			st.atRisk = append(st.atRisk, f.entry)

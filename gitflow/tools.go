@@ -19,13 +19,13 @@ func (r *Repo) Tools() []toolbelt.Tool {
 	budget, readOnly := r.cfg.MaxResultBytes, r.cfg.ReadOnly
 	changelogEnums := []jsontool.Enum{jsontool.EnumOf(code, styles...), jsontool.EnumOf(code, groupings...), jsontool.EnumOf(code, columns...)}
 	return []toolbelt.Tool{
-		jsontool.New(jsontool.Spec[BranchResult]{
+		jsontool.New(jsontool.Spec[branchPayload]{
 			Name: "git_branch_plan",
 			Description: "Plans one git branch action as a validated command, and runs it if run is true. " +
 				"Use it to list, create, switch, merge, rebase, delete or publish branches. " +
 				"It never deletes or rewrites a protected branch or loses an uncommitted or ignored file, even with force.",
 			ReadOnly: readOnly, Destructive: !readOnly, OpenWorld: !readOnly,
-			Enums: []jsontool.Enum{jsontool.EnumOf(code, actions...)}, Budget: budget, Blank: jsontool.Always(BranchResult{Outcome: notRun}),
+			Enums: []jsontool.Enum{jsontool.EnumOf(code, actions...)}, Budget: budget, Blank: jsontool.Always(branchPayload{BranchResult: BranchResult{Outcome: notRun}}),
 		}, r.branchTool),
 		jsontool.New(jsontool.Spec[ConflictReport]{
 			Name: "git_conflicts_parse",
@@ -46,15 +46,15 @@ func (r *Repo) Tools() []toolbelt.Tool {
 				"Use it after a merge or rebase stops, before git_resolve. It changes nothing.",
 			ReadOnly: true, Budget: budget,
 		}, r.conflictsTool),
-		jsontool.New(jsontool.Spec[ResolveResult]{
+		jsontool.New(jsontool.Spec[resolvePayload]{
 			Name: "git_resolve",
 			Description: "Settles conflict hunks with one side or with new text, stages a file edited by other means, or continues or aborts the operation in progress. " +
 				"Use it after git_conflicts; a file with no hunk left is staged, and a binary or deleted file takes the side whole. " +
 				"It edits only conflicted files, saves whatever it discards, and never rewrites a protected branch.",
 			ReadOnly: readOnly, Destructive: !readOnly,
-			Enums: []jsontool.Enum{jsontool.EnumOf(code, resolutions...)}, Budget: budget, Blank: jsontool.Always(ResolveResult{Outcome: notRun}),
+			Enums: []jsontool.Enum{jsontool.EnumOf(code, resolutions...)}, Budget: budget, Blank: jsontool.Always(resolvePayload{ResolveResult: ResolveResult{Outcome: notRun}}),
 		}, r.resolveTool),
-		jsontool.New(jsontool.Spec[LogResult]{
+		jsontool.New(jsontool.Spec[logPayload]{
 			Name: "git_log",
 			Description: "Writes release notes for a range of the repository's commits, by default those since the last version tag, and works out the next semantic version. " +
 				"Use it to prepare a release or to see what changed. It leaves out merge commits, and neither tags nor changes anything.",
@@ -63,10 +63,15 @@ func (r *Repo) Tools() []toolbelt.Tool {
 	}
 }
 
+// planned is the message of a call that only shows its commands.
+func planned[A ~string](action A) string {
+	return fmt.Sprintf("planned the %s step and changed nothing; call again with run true to carry it out", action)
+}
+
 // message returns what a reply says first: the failure, or else the summary.
 func message(summary string, err error) string {
 	if err != nil {
-		return strings.TrimSuffix(err.Error(), ".") + "."
+		return err.Error()
 	}
 	return summary
 }
@@ -83,25 +88,33 @@ func (o Outcome) clip(budget int) (clipped Outcome, cut bool) {
 	return clipped, clipped != o
 }
 
-const outputCut = " Only the end of git's output is shown."
+type branchPayload struct {
+	BranchResult
+	Errors       []string `json:"errors"`
+	RunRequested bool     `json:"run_requested"`
+}
 
-func (r *Repo) branchTool(ctx context.Context, req BranchRequest) jsontool.Reply[BranchResult] {
+func (r *Repo) branchTool(ctx context.Context, req BranchRequest) jsontool.Reply[branchPayload] {
 	result, err := r.Branch(ctx, req)
-	said := message(result.summary(), err)
+	all := branchPayload{BranchResult: result, RunRequested: req.Run}
+	if err != nil {
+		all.Errors = []string{err.Error()}
+	}
+	said := message(cmp.Or(result.did, planned(req.Action)), err)
 	if clipped, cut := result.clip(r.cfg.MaxResultBytes); cut {
-		result.Outcome, result.Truncated, said = clipped, true, said+outputCut
+		all.Outcome, all.Truncated, said = clipped, true, said+"; only the end of git's output is shown"
 	}
 	items := len(result.Branches) + len(result.Conflicted) // one of them is empty
-	return jsontool.Reply[BranchResult]{
-		Payload: result, Message: said, Err: err, Items: items,
-		Keep: func(n int) jsontool.Reply[BranchResult] {
-			cut, rest := result, "git_conflicts has the rest"
+	return jsontool.Reply[branchPayload]{
+		Payload: all, Message: said, Err: err, Items: items,
+		Keep: func(n int) jsontool.Reply[branchPayload] {
+			cut, rest := all, "git_conflicts has the rest"
 			if cut.Truncated = true; len(cut.Branches) > 0 {
 				cut.Branches, rest = cut.Branches[:n], "give a glob in branch for the rest"
 			} else {
 				cut.Conflicted = cut.Conflicted[:n]
 			}
-			return jsontool.Reply[BranchResult]{Payload: cut, Message: fmt.Sprintf("%s %d of %d are listed; %s.", said, n, items, rest)}
+			return jsontool.Reply[branchPayload]{Payload: cut, Message: fmt.Sprintf("%s; %d of %d are listed, so %s", said, n, items, rest)}
 		},
 	}
 }
@@ -110,9 +123,9 @@ func (r *Repo) branchTool(ctx context.Context, req BranchRequest) jsontool.Reply
 func conflictsReply[Out any](report ConflictReport, said string, err error, payload func(ConflictReport) Out) jsontool.Reply[Out] {
 	replyOf := func(r ConflictReport, advice string) jsontool.Reply[Out] {
 		if r.Truncated && len(r.Conflicted) < r.Count && advice == "" {
-			advice = fmt.Sprintf(" %d of %d files are listed; resolve these and ask again for the rest.", len(r.Conflicted), r.Count)
+			advice = fmt.Sprintf("; %d of %d files are listed, so resolve these and ask again for the rest", len(r.Conflicted), r.Count)
 		}
-		return jsontool.Reply[Out]{Payload: payload(r), Message: message(said, err) + advice, Err: err}
+		return jsontool.Reply[Out]{Payload: payload(r), Message: said + advice, Err: err}
 	}
 	reply := replyOf(report, "")
 	files := len(report.Conflicted)
@@ -129,10 +142,15 @@ func conflictsReply[Out any](report ConflictReport, said string, err error, payl
 			c.Hunks = c.Hunks[:min(len(c.Hunks), room)]
 			room -= len(c.Hunks)
 		}
-		if n < files {
+		switch {
+		case n < files:
 			return replyOf(cut, "")
+		case files > 1:
+			return replyOf(cut, "; some hunks are left out for size, so call git_conflicts with one path")
+		case n > files:
+			return replyOf(cut, "; later hunks are left out for size, so resolve those shown and ask again")
 		}
-		return replyOf(cut, " Some hunks are left out for size; call git_conflicts with one path, or resolve those shown and ask again.")
+		return replyOf(cut, "; the first hunk is too large to show, so take a side for it or read the file by other means")
 	}
 	return reply
 }
@@ -146,7 +164,7 @@ type parseConflictsArgs struct {
 
 func (r *Repo) parseConflictsTool(_ context.Context, args parseConflictsArgs) jsontool.Reply[ConflictReport] {
 	report, err := ParseConflicts(args.Text, args.Source)
-	return conflictsReply(report.limit(r.cfg.MaxFiles), report.summary(), err, itself)
+	return conflictsReply(report.limit(r.cfg.MaxFiles), message(report.summary(), err), err, itself)
 }
 
 type conflictsArgs struct {
@@ -155,37 +173,43 @@ type conflictsArgs struct {
 
 func (r *Repo) conflictsTool(ctx context.Context, args conflictsArgs) jsontool.Reply[ConflictReport] {
 	report, err := r.Conflicts(ctx, args.Path)
-	return conflictsReply(report, report.summary(), err, itself)
+	return conflictsReply(report, message(report.summary(), err), err, itself)
 }
 
-func (r *Repo) resolveTool(ctx context.Context, req ResolveRequest) jsontool.Reply[ResolveResult] {
+type resolvePayload struct {
+	ResolveResult
+	RunRequested bool `json:"run_requested"`
+}
+
+func (r *Repo) resolveTool(ctx context.Context, req ResolveRequest) jsontool.Reply[resolvePayload] {
 	result, err := r.Resolve(ctx, req)
-	said := "Planned; nothing ran. Call again with run true to carry it out."
+	said := planned(req.Action)
 	if req.Run {
-		said = "Done. " + result.summary()
+		said = result.did + "; " + result.summary()
 	}
+	said = message(said, err)
 	if result.Saved != "" { // the message outlasts any budget
-		said += " The files as they were: git show " + result.Saved + ":PATH"
+		said += "; to see a file as it was: git show " + result.Saved + ":PATH"
 	}
 	var cut bool
 	if result.Outcome, cut = result.clip(r.cfg.MaxResultBytes); cut {
-		result.Notes = append(result.Notes, strings.TrimSpace(outputCut))
+		result.Notes = append(result.Notes, "Only the end of git's output is shown.")
 	}
-	return conflictsReply(result.ConflictReport, said, err, func(report ConflictReport) ResolveResult {
-		fitted := result
+	return conflictsReply(result.ConflictReport, said, err, func(report ConflictReport) resolvePayload {
+		fitted := resolvePayload{result, req.Run}
 		fitted.ConflictReport = report
 		return fitted
 	})
 }
 
 // changelogReply fits a changelog to the budget. Commits go first, since rendered
-// holds the same, and only then is less rendered. rest says how to get what follows
-// the first n commits.
-func changelogReply[Out any](log Changelog, opts ChangelogOptions, rest func(n int) string, payload func(Changelog) Out) jsontool.Reply[Out] {
+// holds the same, and only then is less rendered. scope follows the count in the
+// message, and rest says how to get what follows the first n commits.
+func changelogReply[Out any](log Changelog, opts ChangelogOptions, scope string, rest func(n int) string, payload func(Changelog) Out) jsontool.Reply[Out] {
 	replyOf := func(c Changelog, more bool, advice string) jsontool.Reply[Out] {
-		said := fmt.Sprintf("Rendered %d of %s.%s", c.Returned, text.Count(c.Count, "commit", "commits"), advice)
+		said := fmt.Sprintf("rendered %d of %s%s%s", c.Returned, text.Count(c.Count, "commit", "commits"), scope, advice)
 		if more {
-			said += " For the rest, " + rest(c.Returned) + "."
+			said += "; for the rest, " + rest(c.Returned)
 		}
 		return jsontool.Reply[Out]{Payload: payload(c), Message: said}
 	}
@@ -195,11 +219,11 @@ func changelogReply[Out any](log Changelog, opts ChangelogOptions, rest func(n i
 		if n < log.Returned {
 			cut := render(log.Commits[:n], log.Count, opts)
 			cut.Commits = nil
-			return replyOf(cut, true, " The list of commits is left out for size.")
+			return replyOf(cut, true, "; the list of commits is left out for size")
 		}
 		cut := log
 		cut.Commits, cut.Truncated = log.Commits[:n-log.Returned], true
-		return replyOf(cut, log.Truncated, " The list of commits is cut for size, but rendered is whole.")
+		return replyOf(cut, log.Truncated, "; the list of commits is cut for size, but rendered is whole")
 	}
 	return reply
 }
@@ -227,20 +251,34 @@ func (r *Repo) formatLogTool(_ context.Context, args formatLogArgs) jsontool.Rep
 	if err = cmp.Or(err, parseErr); err != nil {
 		return jsontool.Reply[formattedLog]{Err: err}
 	}
-	return changelogReply(changelog, opts,
+	return changelogReply(changelog, opts, "",
 		func(n int) string { return fmt.Sprintf("send the log again from commit %d on", n+1) },
 		func(c Changelog) formattedLog { return formattedLog{log.Format, log.Delimiter, c, log.Notes} })
 }
 
-func (r *Repo) logTool(ctx context.Context, req LogRequest) jsontool.Reply[LogResult] {
+// logPayload has every field of a formattedLog, so that one reader serves both tools.
+type logPayload struct {
+	Format    LogFormat `json:"format"`
+	Delimiter string    `json:"delimiter"`
+	LogResult
+}
+
+func (r *Repo) logTool(ctx context.Context, req LogRequest) jsontool.Reply[logPayload] {
 	result, err := r.Log(ctx, req)
 	if err != nil {
-		return jsontool.Reply[LogResult]{Err: err}
+		return jsontool.Reply[logPayload]{Err: err}
 	}
-	return changelogReply(result.Changelog, ChangelogOptions{Style: req.Style, GroupBy: cmp.Or(req.GroupBy, GroupType)},
+	var scope string
+	if result.From != FromRoot {
+		scope = " since " + result.From
+	}
+	if result.NextVersion != "" && result.Bump != BumpNone {
+		scope += "; the next version is " + result.NextVersion
+	}
+	return changelogReply(result.Changelog, ChangelogOptions{Style: req.Style, GroupBy: cmp.Or(req.GroupBy, GroupType)}, scope,
 		func(n int) string { return fmt.Sprintf("call again with skip %d", req.Skip+max(n, 1)) },
-		func(c Changelog) LogResult {
-			fitted := result
+		func(c Changelog) logPayload {
+			fitted := logPayload{Format: LogDelimited, LogResult: result}
 			fitted.Changelog = c
 			return fitted
 		})
