@@ -29,22 +29,26 @@ func (n names) filter(keys []string) []string {
 func (d *Document) names() names {
 	n := names{d, make([]bool, d.Len())}
 	var (
-		inside, after int  // up to these offsets, lines are probably, or possibly, part of a value
-		wrapped       bool // the line before may go on in this one
+		inside, after int // up to these offsets, lines are probably, or possibly, part of a value
+		before        lineBefore
 	)
 	for s := d.scanner(); s.scan(); {
-		if s.assigns && s.start >= inside && !s.looksLikeSecret(s.start < after, wrapped) {
+		if s.assigns && s.start >= inside && !s.looksLikeSecret(s.start < after, before) {
 			n.shown[d.index(s.key())] = true
 		}
-		bare := ""
-		if s.assigns && s.quote == 0 {
+		line, bare := strings.TrimSpace(d.src[s.start:s.end]), ""
+		if s.quote == 0 && s.from < s.to {
 			bare = d.src[s.from:s.to]
 		}
-		wrapped = s.flaw != none && !strings.Contains(strings.TrimSpace(d.src[s.start:s.end]), " ") ||
-			strings.HasPrefix(bare, pemBegin) || len(bare) >= wrapWidth && base64Bytes.holds(bare) && !strings.HasSuffix(bare, "=")
+		before = lineBefore{
+			fragment: (s.flaw == noEquals || s.flaw == bareKey) && tokenBytes.holds(line) || strings.HasPrefix(bare, pemBegin),
+			full:     len(bare) >= wrapWidth && tokenBytes.holds(bare) && strings.Trim(bare, "0123456789abcdefABCDEF") != "",
+		}
 		switch {
-		case s.flaw == openQuote || s.flaw == afterQuote:
+		case s.flaw == openQuote:
 			inside, after = max(inside, s.likelyEnd()), len(d.src)
+		case s.flaw == afterQuote && s.likelyEnd() > 0:
+			after = len(d.src)
 		case strings.HasPrefix(bare, "`") && strings.Count(bare, "`") == 1: // Node's third kind of quote
 			after = max(after, s.to+strings.IndexByte(d.src[s.to:], '`'))
 		case strings.HasSuffix(d.src[s.start:s.end], `\`): // a shell's continued line
@@ -54,28 +58,43 @@ func (d *Document) names() names {
 	return n
 }
 
-// likelyEnd returns the offset of the quote that was meant to end a rejected
-// value, or 0 if the next quote is another key's or stands in a comment.
+// A lineBefore says whether base64 may go on from the line above.
+type lineBefore struct {
+	fragment bool // it is a stray piece of base64, or starts a PEM block
+	full     bool // its value is base64 without padding, not hex, and wide enough to have been wrapped
+}
+
+// tokenBytes holds both alphabets of base64, and the \ and quotes that people add.
+var tokenBytes = alphanumericAnd(`+/-_\"'`)
+
+func mixedCase(s string) bool { return strings.ToUpper(s) != s && strings.ToLower(s) != s }
+
+// likelyEnd returns the offset of the quote on a later line that was meant to end
+// a rejected value, or 0 if the next one is another key's or stands in a comment.
 func (s *scanner) likelyEnd() int {
-	i := nextQuote(s.src, s.from)
+	i := nextQuote(s.src, strings.LastIndexByte(s.src[:s.end], s.src[s.from]))
 	if i == len(s.src) || endsInHead(s.src[:i]) || strings.Contains(lastLine(s.src[:i]), "#") {
 		return 0
 	}
 	return i
 }
 
+// The randomness from which a word is taken for a secret: anywhere, and where it
+// has the shape of padded base64.
+const (
+	surelyRandom = 24
+	likelyRandom = 8
+)
+
 // looksLikeSecret judges one assignment. After a broken quote, only a key in
 // capitals passes.
-func (s *scanner) looksLikeSecret(afterBreak, wrapped bool) bool {
-	key := s.key()
-	mixedCase := strings.ToUpper(key) != key && strings.ToLower(key) != key
-	longest, breaks := 0, 0
+func (s *scanner) looksLikeSecret(afterBreak bool, before lineBefore) bool {
+	key, total := s.key(), 0
 	for word := range strings.SplitSeq(key, "_") {
-		n := wordBreaks(word)
-		if n >= 4 && 2*len(word) < 7*n { // random text changes kind every two or three bytes
+		n := randomness(word)
+		if total += n; n >= surelyRandom {
 			return true
 		}
-		longest, breaks = max(longest, len(word)), breaks+n
 	}
 	if afterBreak && strings.ToUpper(key) != key {
 		return true
@@ -85,24 +104,42 @@ func (s *scanner) looksLikeSecret(afterBreak, wrapped bool) bool {
 	if s.exported || strings.Trim(padding, "=") != "" || s.quote != 0 && s.to-s.from == len(`""`) {
 		return false
 	}
+	// One "=" fills the last group, and the digit ahead of it ends in zero bits.
+	last := key[len(key)-1:]
+	base64 := len(key)%4 == 3 && strings.Contains("AEIMQUYcgkosw048", last)
+	base32 := len(key)%8 == 7 && strings.Contains("AIQYaiqy", last)
+	mixed, oneWord, long := mixedCase(key), !strings.Contains(key, "_"), len(key) >= 20
 	switch {
-	case len(padding) > 1 || longest >= 20:
+	case len(padding) > 1:
 		return true
-	case wrapped || afterBreak:
-		return mixedCase || !strings.Contains(key, "_")
+	case afterBreak || before.fragment || before.full && base64:
+		return mixed || oneWord
+	case mixed:
+		return (base64 || long) && total >= likelyRandom
 	}
-	return mixedCase && len(key)%4 == 3 && breaks >= 2 && len(key) < 6*breaks // a short token, alone
+	return base32 && long && oneWord
 }
 
-// wordBreaks counts the changes between capitals, small letters and digits. A
-// capital that starts a word, as in apiKey, counts once.
-func wordBreaks(word string) (n int) {
-	for i := 1; i < len(word); i++ {
-		a, b := word[i-1], word[i]
-		startsWord := isUpper(b) && (isLower(a) || i+1 < len(word) && isLower(word[i+1]))
-		if isDigit(a) != isDigit(b) || startsWord {
-			n++
+// randomness scores a word by what random text has and names lack: changes
+// between capitals, small letters and digits, rare letters, and few vowels. A
+// capital that starts a word, as in apiKey, is one change. Most names are below 0.
+func randomness(word string) (n int) {
+	const sign, vowel = 8, 4
+	for i := range len(word) {
+		b := word[i]
+		switch b {
+		case 'a', 'e', 'i', 'o', 'u':
+			n -= vowel
+		case 'j', 'q', 'x', 'z', 'J', 'Q', 'X', 'Z':
+			n += sign
+		}
+		if i == 0 {
+			continue
+		}
+		startsWord := isUpper(b) && (isLower(word[i-1]) || i+1 < len(word) && isLower(word[i+1]))
+		if isDigit(word[i-1]) != isDigit(b) || startsWord {
+			n += sign
 		}
 	}
-	return n
+	return n - len(word)
 }

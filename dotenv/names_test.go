@@ -33,6 +33,7 @@ var leakCases = []struct{ name, text, piece string }{
 	{"pasted base32", "FIRST=1\nONSWGZLUEBSGCYLBMFQWCYLBMFQWCYI=", "ONSWGZLU"},
 	{"a pasted password", "FIRST=1\nXk9mP2q=L7 $w", "Xk9mP2q"},
 	{"wrapped base64", "FIRST=" + strings.Repeat("QUJD", 19) + "\nREU=", "REU"},
+	{"wrapped base64 under a bad key", "FIRST=1\na.b=" + strings.Repeat("QUJd", 19) + "\nREU=", "REU"},
 	{"a value that lost its opening quote", "FIRST=QUJD\nQU+D\nREU=\"", "REU"},
 	{"a PEM block with no end", "FIRST=-----BEGIN K-----\nQU+D\nREU=", "REU"},
 	{"a value that lost its closing quote", "FIRST=1\nK=\"a\n\nopen_sesame=x y", "open_sesame"},
@@ -73,10 +74,30 @@ func TestFileToolsWithholdPiecesOfValues(t *testing.T) {
 func TestRealNamesAreShown(t *testing.T) {
 	names := strings.Fields(`A x PATH DEBUG S3_BUCKET K8S_E2E_URL AUTH0_CLIENT_ID I18N B2B_API_V2 X509_SHA256 OAuth2ClientId apiKey apiPort
 		db_host http_proxy TF_VAR_dbName ConnectionStrings__DefaultConnection Logging__LogLevel__Default npm_config_registry iOS_KEY
-		NEXT_PUBLIC_SUPABASE_ANON_KEY PYTHONUNBUFFERED NEO4J_dbms_memory_heap_max__size AzureWebJobsStorage ED25519_KEY L1_L2_RPC`)
+		NEXT_PUBLIC_SUPABASE_ANON_KEY PYTHONUNBUFFERED NEO4J_dbms_memory_heap_max__size AzureWebJobsStorage ED25519_KEY L1_L2_RPC
+		Foo Auth0ClientId i18nLocale oauth2_client_id e2eBaseUrl AzureAdB2C__Instance awsS3BucketName jwtRS256Key fbAppId k8sApiUrl
+		StripeWebhookSigningSecret Base64EncodedServiceAccountKey PYTHONDONTWRITEBYTECODE`)
 	assert.Equal(t, []string{"EMPTY"}, shownKeys(t, "a lost comment\nEMPTY="))
 	for _, value := range []string{"=", "=x", "=''"} {
 		assert.Equal(t, names, shownKeys(t, strings.Join(names, value+"\n")+value))
+	}
+}
+
+func TestOrdinaryLinesHideNoKeyBelowThem(t *testing.T) {
+	for name, line := range map[string]string{
+		"a long hex secret":           "A=" + strings.Repeat("9f3c", 16),
+		"a long token":                "A=" + strings.Repeat("QuJd", 16),
+		"a section":                   "[database]",
+		"a dashed key":                "my-key=1",
+		"text after a pair of quotes": `A="x" y`,
+		"an apostrophe in quotes":     `A='it's'`,
+		"JSON in double quotes":       `A="{"k":"v"}"`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			for _, key := range []string{"PASSWORD", "apiKey"} {
+				assert.Subset(t, shownKeys(t, line+"\n"+key+"=\nhost=x\n"), []string{key, "host"})
+			}
+		})
 	}
 }
 
