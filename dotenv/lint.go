@@ -102,7 +102,7 @@ func (d *Document) lint(ctx context.Context, findings *tally[Finding]) error {
 			report(RuleLineEnd, byCompose|bySh, "this line and any like it end in a lone CR, which is not seen as a line end; save the file with LF line ends")
 		}
 		if s.flaw != none {
-			report(RuleUnreadable, s.flaw.readers(), "this line is skipped here, while others fail on it, store it or run it: "+flawMessages[s.flaw])
+			report(RuleUnreadable, s.flawReaders(), "this line is skipped here, while others fail on it, store it or run it: "+flawMessages[s.flaw])
 			if s.assigns {
 				repeats(s.key())
 			}
@@ -118,14 +118,18 @@ func (d *Document) lint(ctx context.Context, findings *tally[Finding]) error {
 	return fault.Context(ctx)
 }
 
-// readers returns those that do more than skip a line with this flaw.
-func (f flaw) readers() readerSet {
-	switch f {
-	case noEquals, emptyKey, oddKey:
-		return byGodotenv | byCompose | bySh
+// flawReaders returns those that do more than skip this unreadable line.
+func (s *scanner) flawReaders() readerSet {
+	switch s.flaw {
+	case noEquals, emptyKey, oddKey: // Python takes any run without a blank for a key
+		name, _, _ := strings.Cut(s.src[s.keyAt:s.end], "=")
+		name = strings.TrimSpace(name)
+		return byGodotenv | byCompose | bySh | byPython.when(name != "" && !strings.ContainsAny(name, " \t"))
 	case bareKey:
 		return byAll &^ byNode
-	case colon, afterQuote:
+	case afterQuote: // and \' for a quote within single ones
+		return byAll &^ byPython.when(!escaped(s.src, nextQuote(s.src, s.from)))
+	case colon:
 		return byAll &^ byPython
 	}
 	return byAll

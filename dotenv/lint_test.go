@@ -92,6 +92,14 @@ func TestLint(t *testing.T) {
 	}
 }
 
+func TestLintNamesPythonWhereItStoresAnUnreadableLine(t *testing.T) {
+	for text, stores := range map[string]bool{
+		"[section]": true, "É=1": true, `A='x\'y'`: true, "A B=1": false, "=1": false, "two words": false, `A="x" y`: false,
+	} {
+		assert.Equal(t, stores, slices.Contains(lintedReaders(text), "python"), text)
+	}
+}
+
 func TestLintReportsInLineOrderAndALineEndOnce(t *testing.T) {
 	var lines []int
 	for _, finding := range dotenv.Parse("# c\r\nA=1\r\nB=2\r\nA=3\r\nC=x y\r\n").Lint() {
