@@ -128,12 +128,12 @@ func FuzzParseTime(f *testing.F) {
 }
 
 func TestZoneNames(t *testing.T) {
-	for _, name := range []string{"UTC", "utc", "GMT", "Etc/UTC", "Etc/GMT+5", "Japan", "US/Eastern", "America/Port-au-Prince", "America/Argentina/Buenos_Aires"} {
+	for _, name := range []string{"UTC", "utc", "GMT", "Etc/UTC", "Etc/GMT+5", "Japan", "NZ", "PRC", "PST8PDT", "US/Eastern", "America/Port-au-Prince", "America/Argentina/Buenos_Aires"} {
 		_, err := loadZone(name)
 		assert.NoError(t, err, name)
 	}
 	for _, name := range []string{
-		"Local", "local", "localtime", "EST", "est", "CET", "EST5EDT", "Factory", "+02:00", "UTC+2", "Europe", "Mars/Olympus",
+		"Local", "local", "localtime", "EST", "est", "CET", "MST", "Factory", "+02:00", "UTC+2", "Europe", "Mars/Olympus",
 		"right/UTC", "posix/Europe/Berlin", "Europe//Berlin", "../UTC", "/etc/localtime", "Europe/Berlin\x00",
 	} {
 		_, err := loadZone(name)

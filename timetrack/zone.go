@@ -11,18 +11,22 @@ import (
 	"github.com/toolbelt/toolbelt/internal/text"
 )
 
-// zoneName leaves out the other files of a host's zone directory, such as
-// "localtime" and "right/UTC".
-var zoneName = regexp.MustCompile(`^[A-Z][\w+-]{0,30}(/[A-Z][\w+-]{0,30}){0,2}$`)
+var (
+	// zoneName leaves out the other files of a host's zone directory, such as
+	// "localtime" and "right/UTC".
+	zoneName = regexp.MustCompile(`^[A-Z][\w+-]{0,30}(/[A-Z][\w+-]{0,30}){0,2}$`)
+
+	// notAPlace holds "EST" and its like, which may lack the summer time that the
+	// caller means, and the names that differ from host to host.
+	notAPlace = regexp.MustCompile(`^([A-Z]{2}T|LOCAL|LOCALTIME|POSIXRULES|FACTORY)$`)
+)
 
 func loadZone(name string) (*time.Location, error) {
 	upper := strings.ToUpper(name)
 	if upper == "UTC" || upper == "GMT" {
 		return time.UTC, nil
 	}
-	// "EST" has no summer time, and "Local" differs from host to host.
-	abbreviation := name == upper && !strings.Contains(name, "/")
-	if zoneName.MatchString(name) && !abbreviation && name != "Local" && name != "Factory" {
+	if zoneName.MatchString(name) && !notAPlace.MatchString(upper) {
 		if zone, err := time.LoadLocation(name); err == nil {
 			return zone, nil
 		}
