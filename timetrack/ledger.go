@@ -26,7 +26,7 @@ type Ledger struct {
 
 	// What is written back as it was read.
 	extra      []string // other programs' members of the top object
-	unreadable []string // entries that break the format
+	unreadable string   // entries that break the format, with entrySeparator between them
 
 	loadError string
 	notices   []string // what loading and merging did to the entries

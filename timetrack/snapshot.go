@@ -106,7 +106,11 @@ func damaged(err error) error {
 
 func (l *Ledger) readEntries(s *scanner) {
 	const most = 10
-	var named []string
+	var (
+		named      []string
+		unreadable strings.Builder
+		count      int
+	)
 	taken := map[string]bool{}
 	for s.more() {
 		r, problem := readRow(s)
@@ -115,7 +119,9 @@ func (l *Ledger) readEntries(s *scanner) {
 			problem = "an earlier entry has its id"
 		}
 		if problem != "" {
-			if l.unreadable = append(l.unreadable, r.raw); len(named) < most {
+			unreadable.WriteString(entrySeparator)
+			unreadable.WriteString(r.raw)
+			if count++; count <= most {
 				named = append(named, fmt.Sprintf("%s (%s)", text.Quote(cmp.Or(r.id, r.raw)), problem))
 			}
 			continue
@@ -126,8 +132,9 @@ func (l *Ledger) readEntries(s *scanner) {
 	}
 	l.byStart = slices.Clone(l.rows)
 	slices.SortFunc(l.byStart, chronological)
-	if n := len(l.unreadable); n > 0 {
-		l.loadError = text.Count(n, "entry is", "entries are") + " kept but left out of all sums: " + some(named, n)
+	if count > 0 {
+		l.unreadable = unreadable.String()[len(entrySeparator):]
+		l.loadError = text.Count(count, "entry is", "entries are") + " kept but left out of all sums: " + some(named, count)
 	}
 }
 
@@ -196,6 +203,8 @@ func readTags(s *scanner) (tags []string, ok bool) {
 	return tags, ok
 }
 
+const entrySeparator = ",\n"
+
 // Encode returns the ledger in format version 1, with one entry on a line. An entry
 // that has not changed keeps the bytes that it was read from. Encode fails with
 // [toolbelt.ErrTooLarge] where [ParseLedger] could not read the result.
@@ -214,14 +223,14 @@ func (l *Ledger) Encode() ([]byte, error) {
 		for _, r := range l.rows {
 			visit(r.raw)
 		}
-		for _, raw := range l.unreadable {
-			visit(raw)
+		if l.unreadable != "" {
+			visit(l.unreadable)
 		}
 	}
 	size := len(head) + len(tail)
-	entries(func(raw string) { size += len(",\n") + len(raw) })
+	entries(func(raw string) { size += len(entrySeparator) + len(raw) })
 	data, separator := append(make([]byte, 0, size), head...), "\n"
-	entries(func(raw string) { data, separator = append(append(data, separator...), raw...), ",\n" })
+	entries(func(raw string) { data, separator = append(append(data, separator...), raw...), entrySeparator })
 	if data = append(data, tail...); len(data) > maxLedger {
 		return nil, errLedgerSize
 	}

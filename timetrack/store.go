@@ -130,7 +130,7 @@ func (s *store) update(ctx context.Context, change func() error) error {
 
 	if written != nil && (err == nil || errors.Is(err, atomicfile.ErrNotDurable)) {
 		// A delete can free the id of an unreadable entry, which only parsing shows.
-		s.seen, s.parsed, s.parseErr = written, len(s.ledger.unreadable) == 0, nil
+		s.seen, s.parsed, s.parseErr = written, s.ledger.unreadable == "", nil
 		s.ledger.journal = nil
 	} else if err == nil {
 		err = errors.New("the Executor stored nothing")
