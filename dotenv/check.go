@@ -113,6 +113,7 @@ func (w *Workspace) checkFile(ctx context.Context, request CheckRequest, limit i
 		}
 	}
 	invalid, withheld := doc.invalid(limit), tally[Note]{limit: limit}
+	r.Keys = slices.Grow(r.Keys, doc.Len())
 	for i, shown := range names.shown {
 		if e := &doc.entries[i]; shown {
 			r.Keys = append(r.Keys, KeyInfo{doc.key(e), int(e.line), e.from == e.to})
@@ -144,11 +145,12 @@ func (w *Workspace) compareExample(ctx context.Context, file names, request Chec
 	if err != nil {
 		return c, err
 	}
-	schema := Schema{Checks: request.Checks}
-	for key := range example.All() {
-		schema.Required = append(schema.Required, key)
+	checked := map[string]bool{}
+	for _, check := range request.Checks {
+		checked[check.Key] = true
 	}
-	missing, extra := file.doc.compareKeys(schema)
+	missing := example.keysNotIn(file.doc)
+	extra := slices.DeleteFunc(file.doc.keysNotIn(example), func(key string) bool { return checked[key] })
 	c = comparison{missing: example.names().filter(missing), extra: file.filter(extra), total: len(missing) + len(extra)}
 	c.clauses = fmt.Sprintf("; against the example, %d missing and %d extra", len(missing), len(extra))
 	if withheld := c.total - len(c.missing) - len(c.extra); withheld > 0 {

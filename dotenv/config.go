@@ -3,6 +3,7 @@ package dotenv
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/internal/fault"
@@ -67,6 +68,6 @@ func (w *Workspace) Parse(text string) *Document { return w.dialect.parse(text) 
 
 // Serialize is the function [Serialize] with the Workspace's limit on keys.
 func (w *Workspace) Serialize(vars []Var, options SerializeOptions) Serialized {
-	out, _ := w.dialect.serialize(background, vars, nil, options, unlimited)
+	out, _ := w.dialect.serialize(background, slices.Clone(vars), nil, options, unlimited)
 	return out.Serialized
 }

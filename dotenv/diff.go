@@ -29,22 +29,28 @@ type Change struct {
 // Diff compares the values of a and b. Order, quoting, comments and unreadable
 // lines make no difference.
 func Diff(a, b *Document) Difference {
-	var d Difference
+	d := Difference{Added: b.keysNotIn(a), Removed: a.keysNotIn(b)}
 	for key, from := range a.All() {
-		if to, ok := b.Lookup(key); !ok {
-			d.Removed = append(d.Removed, key)
-		} else if to != from {
+		if to, ok := b.Lookup(key); ok && to != from {
 			d.Changed = append(d.Changed, Change{key, from, to})
 		}
 	}
-	for key := range b.All() {
-		if !a.has(key) {
-			d.Added = append(d.Added, key)
-		}
-	}
-	slices.Sort(d.Added)
-	slices.Sort(d.Removed)
 	slices.SortFunc(d.Changed, func(x, y Change) int { return strings.Compare(x.Key, y.Key) })
 	d.Identical = len(d.Added)+len(d.Removed)+len(d.Changed) == 0
 	return d
+}
+
+func (d *Document) keysNotIn(other *Document) []string {
+	return d.keysWhere(func(i int) bool { return !other.has(d.key(&d.entries[i])) })
+}
+
+// keysWhere returns the keys of the entries whose positions pass, sorted.
+func (d *Document) keysWhere(pass func(i int) bool) (keys []string) {
+	for i := range d.entries {
+		if pass(i) { // growing by steps would hold two lists at once
+			keys = append(slices.Grow(keys, len(d.entries)-i), d.key(&d.entries[i]))
+		}
+	}
+	slices.Sort(keys)
+	return keys
 }

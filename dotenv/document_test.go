@@ -186,3 +186,18 @@ func TestDiff(t *testing.T) {
 	}, dotenv.Diff(a, b))
 	assert.Equal(t, dotenv.Difference{Identical: true}, dotenv.Diff(a, a))
 }
+
+func TestDiffAllocatesOneListOfKeys(t *testing.T) {
+	const keys, bytesPerKey = 100_000, 16
+	var text strings.Builder
+	for i := range keys {
+		fmt.Fprintf(&text, "K%d=\n", i)
+	}
+	doc := dotenv.Parse(text.String())
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	removed := dotenv.Diff(doc, dotenv.Parse("")).Removed
+	runtime.ReadMemStats(&after)
+	assert.Len(t, removed, keys)
+	assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(3*keys*bytesPerKey))
+}

@@ -100,7 +100,7 @@ func (d *Document) edit(ctx context.Context, request EditRequest, limit int) (ed
 
 // readRequest checks the keys. It names a bad one by position: it may be a secret.
 func (d dialect) readRequest(request EditRequest) (set varList, unset map[string]bool, err error) {
-	set, unset = newVarList(len(request.Set)), make(map[string]bool, len(request.Unset))
+	set, unset = newVarList(make([]Var, len(request.Set))), make(map[string]bool, len(request.Unset))
 	for i, v := range request.Set {
 		if flaw := d.keyFlaw(v.Key); flaw != none {
 			return set, nil, fault.New(ErrInvalidKey, "nothing was changed: in entry %d of set, %s", i+1, flawMessages[flaw])

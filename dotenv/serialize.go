@@ -52,16 +52,17 @@ type serialized struct {
 	clauses string
 }
 
-// serialize leaves out the vars whose positions are in nested: a model gave a
-// list or an object for their values.
-func (d dialect) serialize(ctx context.Context, vars []Var, nested map[int]bool, options SerializeOptions, limit int) (serialized, error) {
+// serialize reuses the memory of vars. It leaves out those whose positions are in
+// nested, which ascends: a model gave a list or an object for their values.
+func (d dialect) serialize(ctx context.Context, vars []Var, nested []int, options SerializeOptions, limit int) (serialized, error) {
 	skipped, warnings := tally[Note]{limit: limit}, tally[Note]{limit: limit}
-	kept := newVarList(len(vars))
+	kept := newVarList(vars)
 	for i, v := range vars {
+		_, isNested := slices.BinarySearch(nested, i)
 		switch flaw := d.keyFlaw(v.Key); {
 		case flaw != none:
 			skipped.add(Note{Message: fmt.Sprintf("entry %d: %s", i+1, flawMessages[flaw])})
-		case nested[i]:
+		case isNested:
 			skipped.add(Note{Key: v.Key, Message: "the value is a list or an object; give a string, a number or a boolean"})
 		case kept.put(v):
 			warnings.add(Note{Key: v.Key, Message: "the key is given more than once, and the last value is written"})
@@ -86,17 +87,18 @@ func (d dialect) serialize(ctx context.Context, vars []Var, nested map[int]bool,
 // A varList holds one Var for each key: the last value, in the first position.
 type varList struct {
 	vars []Var
-	at   map[string]int
+	at   map[string]int32
 }
 
-func newVarList(size int) varList { return varList{make([]Var, 0, size), make(map[string]int, size)} }
+// newVarList returns an empty list that fills vars from the start.
+func newVarList(vars []Var) varList { return varList{vars[:0], make(map[string]int32, len(vars))} }
 
 func (l *varList) put(v Var) (replaced bool) {
 	i, replaced := l.at[v.Key]
 	if replaced {
 		l.vars[i] = v
 	} else {
-		l.at[v.Key], l.vars = len(l.vars), append(l.vars, v)
+		l.at[v.Key], l.vars = int32(len(l.vars)), append(l.vars, v)
 	}
 	return replaced
 }

@@ -60,3 +60,9 @@ func TestSerializeOrdersAndSkips(t *testing.T) {
 	assert.Equal(t, "A=2\nB=3\n", dotenv.Serialize(given, dotenv.SerializeOptions{SortKeys: true}).Text)
 	assert.Equal(t, "B", given[0].Key, "the caller's slice stays as it is")
 }
+
+func TestSerializeLeavesItsArgumentAlone(t *testing.T) {
+	given := vars("B", "1", "?", "2", "B", "3", "A", "4")
+	assert.Equal(t, "A=4\nB=3\n", dotenv.Serialize(given, dotenv.SerializeOptions{SortKeys: true}).Text)
+	assert.Equal(t, vars("B", "1", "?", "2", "B", "3", "A", "4"), given)
+}

@@ -142,9 +142,9 @@ type editArgs struct {
 }
 
 func (a editArgs) request() EditRequest {
-	request := EditRequest{Unset: a.Unset}
-	for _, v := range a.Set {
-		request.Set = append(request.Set, Var{v.Key, string(v.Value)})
+	request := EditRequest{Set: make([]Var, len(a.Set)), Unset: a.Unset}
+	for i, v := range a.Set {
+		request.Set[i] = Var{v.Key, string(v.Value)}
 	}
 	return request
 }

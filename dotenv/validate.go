@@ -119,14 +119,8 @@ func (d *Document) compareKeys(schema Schema) (missing, extra []string) {
 	for _, check := range schema.Checks {
 		declare(check.Key)
 	}
-	for i := range d.entries {
-		if !declared[i] {
-			extra = append(extra, d.key(&d.entries[i]))
-		}
-	}
 	slices.Sort(missing)
-	slices.Sort(extra)
-	return slices.Compact(missing), extra
+	return slices.Compact(missing), d.keysWhere(func(i int) bool { return !declared[i] })
 }
 
 // check returns a note for each check that fails.

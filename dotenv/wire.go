@@ -54,13 +54,12 @@ func (v *orderedValues) MarshalJSONTo(out *jsontext.Encoder) error {
 // their order, and each number as it is spelled.
 type givenValues struct {
 	vars   []Var
-	nested map[int]bool // the positions of the values that are lists or objects
+	nested []int // the positions of the values that are lists or objects
 }
 
 var errValues = fault.New(toolbelt.ErrInvalidArguments, `values takes an object such as {"PORT": 80}, or a list such as [{"key": "PORT", "value": 80}]`)
 
 func (g *givenValues) UnmarshalJSONFrom(in *jsontext.Decoder) error {
-	g.nested = map[int]bool{}
 	if in.PeekKind() != '[' {
 		return readMembers(in, func(key string) error {
 			g.vars = append(g.vars, Var{Key: key})
@@ -94,7 +93,7 @@ func (g *givenValues) readField(in *jsontext.Decoder, name string) (err error) {
 func (g *givenValues) readValue(in *jsontext.Decoder) (err error) {
 	last := len(g.vars) - 1
 	if kind := in.PeekKind(); kind == '{' || kind == '[' {
-		g.nested[last] = true
+		g.nested = append(g.nested, last)
 		return in.SkipValue()
 	}
 	g.vars[last].Value, err = readScalar(in)
