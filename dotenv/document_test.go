@@ -1,6 +1,7 @@
 package dotenv_test
 
 import (
+	"fmt"
 	"runtime"
 	"slices"
 	"strings"
