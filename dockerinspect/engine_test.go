@@ -165,7 +165,8 @@ func TestEngine(t *testing.T) {
 		eachCLI(t, func(t *testing.T, in *dockerinspect.Inspector) {
 			found := logs(t, in, dockerinspect.LogsRequest{Container: name, Grep: "NEEDLE"})
 			require.Len(t, found.Lines, 1)
-			assert.Regexp(t, `^…x+needley+… \[truncated from 100000 bytes\]$`, found.Lines[0])
+			assert.Regexp(t, `^…語+needley+… \[truncated from 1000\d\d bytes\]$`, found.Lines[0])
+			assert.Empty(t, logs(t, in, dockerinspect.LogsRequest{Container: name, Grep: "Z "}).Lines, "no piece's stamp is left")
 
 			all := logs(t, in, dockerinspect.LogsRequest{Container: name, Tail: 3})
 			require.Len(t, all.Lines, 3, "the engine's tail counts pieces")

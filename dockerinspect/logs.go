@@ -265,15 +265,30 @@ func (r *logReader) back() {
 	r.entries++
 
 	var pieces []string
-	for len(line) > pieceBytes {
-		_, next, stamped := cutStamp(line[pieceBytes:])
-		if !stamped {
-			break
-		}
-		pieces, line = append(pieces, line[:pieceBytes]), next
+	for piece, next, ok := cutPiece(line); ok; piece, next, ok = cutPiece(line) {
+		pieces, line = append(pieces, piece), next
 		r.entries++
 	}
 	r.line = strings.TrimRight(strings.Join(pieces, "")+line, "\r")
+}
+
+// cutPiece cuts line at the stamp of its second piece, if it has one. The engine
+// splits at 16 KiB even inside a character, and may then store each byte that is
+// not UTF-8 as U+FFFD, which is two bytes longer.
+func cutPiece(line string) (piece, rest string, ok bool) {
+	if len(line) <= pieceBytes {
+		return "", "", false
+	}
+	longest := pieceBytes + 2*strings.Count(line[:min(len(line), 3*pieceBytes)], "\uFFFD")
+	for end := pieceBytes; end <= longest && end < len(line); end += 2 {
+		if !strings.HasPrefix(line[end:], "20") { // the century
+			continue
+		}
+		if _, rest, ok = cutStamp(line[end:]); ok {
+			return line[:end], rest, true
+		}
+	}
+	return "", "", false
 }
 
 // cutStamp takes the engine's time, and the space after it, off the start of s.

@@ -28,6 +28,14 @@ func entry(second int, line string) string {
 	return b.String() + stamp + line + "\n"
 }
 
+func TestPiecesThatSplitACharacterAreRejoined(t *testing.T) {
+	for _, filler := range []string{"語", "é😀", "\xff", "\uFFFD"} {
+		stored := string([]rune(entry(1, "x"+strings.Repeat(filler, 40_000)+"needle"))) // as the json-file driver does
+		assert.Empty(t, parseLogs(stored, "", request{Grep: "2026-"}).Lines, filler)
+		assert.Len(t, parseLogs(stored, "", request{Grep: "needle"}).Lines, 1, filler)
+	}
+}
+
 func parseLogs(stdout, stderr string, r request) dockerinspect.Log {
 	return dockerinspect.ParseLogs(toolbelt.Output{Stdout: []byte(stdout), Stderr: []byte(stderr)}, r)
 }

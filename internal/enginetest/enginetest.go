@@ -29,7 +29,7 @@ const (
 	Crash      Role = "crash"      // prints "starting", then a fatal error on stderr, and exits with 1
 	Hog        Role = "hog"        // takes 1 GiB of memory
 	Colour     Role = "colour"     // prints "red" in ANSI colour, then "plain"
-	LongLine   Role = "long-line"  // prints "before", a line of 100 kB with "needle" across its third 16 KiB, and "after"
+	LongLine   Role = "long-line"  // prints "before", a line of 100 kB with a character across its first 16 KiB and "needle" across its third, and "after"
 	Interleave Role = "interleave" // prints "line 0" to "line 9", the odd ones on stderr
 	Flood      Role = "flood"      // prints 200,000 lines, "request N served in 12ms …" from 0
 )

@@ -37,7 +37,7 @@ func play(role Role) (exitCode int) {
 		fmt.Println("\x1b[31mred\x1b[0m\nplain")
 	case LongLine:
 		const at = 3<<14 - 3
-		fmt.Printf("before\n%sneedle%s\nafter\n", strings.Repeat("x", at), strings.Repeat("y", 100_000-at-len("needle")))
+		fmt.Printf("before\n%sneedle%s\nafter\n", strings.Repeat("語", at/len("語")), strings.Repeat("y", 100_000-at-len("needle")))
 	case Interleave:
 		for i := range 10 {
 			_, _ = fmt.Fprintln([]*os.File{os.Stdout, os.Stderr}[i%2], "line", i)
