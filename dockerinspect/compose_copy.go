@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -169,12 +170,22 @@ func (cp *copies) text(f *file) []byte {
 	return out
 }
 
+// longMapping is the most keys that a copy writes in one pair of braces.
+const longMapping = 1_000
+
 // write appends n in YAML's flow style.
 func (cp *copies) write(out []byte, n *node) []byte {
 	if n.override && (n.kind == kindList || n.kind == kindMapping || n.tag == "!!str") {
 		out = append(out, "!override "...)
 	}
 	switch {
+	case n.kind == kindMapping && len(n.items) > longMapping && !n.replaces && n.get("<<") == nil:
+		// The YAML decoder compares each key of a mapping with all the others.
+		out = append(out, "{<<: ["...)
+		for part := range slices.Chunk(n.items, longMapping) {
+			out = append(cp.writeItems(out, &node{kind: kindMapping, items: part}), ',')
+		}
+		return append(out, "]}"...)
 	case n.kind == kindList || n.kind == kindMapping:
 		return cp.writeItems(out, n)
 	case n.secret:

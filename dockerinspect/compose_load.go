@@ -75,11 +75,18 @@ func (cp *copies) load(m mask) (project *types.Project, err error) {
 func (cp *copies) configure(o *loader.Options) {
 	o.SetProjectName("project", true) // the real one is checked with the variables
 	o.Profiles = cp.profiles()
+	o.MaxNodeVisits = 2 * maxNodes // a copy can have a few more than its file
 	o.ResourceLoaders = []loader.ResourceLoader{cp}
 	o.SkipResolveEnvironment, o.SkipResolveLabels = true, true
 	o.Interpolate.Substitute = cp.substitute
 
-	// compose-go tries every cast on every string, so keep those that can apply.
+	// Each of compose-go's passes tries all its patterns on every node. Defaults
+	// change no verdict, and absolute paths only that on a mount in the long
+	// syntax, an empty context or a blank file.
+	o.SkipDefaultValues = true
+	o.ResolvePaths = cp.keys["type"] || cp.keys["additional_contexts"] || cp.keys["file"]
+
+	// It also tries every cast on every string, so keep those that can apply.
 	casts := map[tree.Path]interpolation.Cast{}
 	for path, cast := range o.Interpolate.TypeCastMapping {
 		absent := func(key string) bool { return !cp.keys[key] && key != tree.PathMatchAll && key != tree.PathMatchList }

@@ -63,6 +63,8 @@ var verdicts = []struct {
 	}, ""},
 	{"extends from the same file by name", only(web("extends: {file: compose.yaml, service: db}") + db), ""},
 	{"an env file reads the service's environment", files{"compose.yaml": web("environment: [A=1]", "env_file: a.env"), "a.env": "B=${A:?}\n"}, ""},
+	{"a secret's file is blank", only(web() + "secrets: {s: {file: '${UNSET}'}}\n"), ""},
+	{"a mapping of many keys", files{"compose.yaml": web("labels: {b: b}"), override: web("labels: {" + repeat(1100, "a#: a,") + "}")}, ""},
 	{"a raw env file", files{"compose.yaml": web("env_file: [{path: a.env, format: raw}]"), "a.env": "# note\r\nA='${\r\n\r\nB\r\n"}, ""},
 
 	{"a tab", only("services:\n\tweb: {}\n"), "compose.yaml:2: not valid YAML: a tab is used as indentation"},
@@ -105,6 +107,8 @@ var verdicts = []struct {
 	{"a blank profile is enabled", only(web("profiles: ['']", "networks: [n]")), `compose.yaml:2: service "web" refers to undefined network n`},
 	{"a reset inside a merged list does nothing", files{"compose.yaml": web("networks: [n]"), override: web("<<: [{networks: !reset []}]")}, `compose.yaml:4: networks of service "web"`},
 	{"a date as a boolean", only(web("depends_on: {db: {condition: service_started, restart: 2026-01-01}}") + db), "compose.yaml:4: 'services[web].depends_on[db].restart' expected"},
+	{"a fault among many keys", only(web() + repeat(1100, "  s#: {image: a}\n") + "  db: {image: a, shm_size: big}\n"), "compose.yaml:1104: 'services[db].shm_size'"},
+	{"an empty build context", only(web("build: {additional_contexts: {a: }}")), "compose.yaml"},
 	{"a missing include", only("include:\n  - gone.yaml\n"), `compose.yaml:2: "gone.yaml" does not exist`},
 	{"a fault in an included file", files{"compose.yaml": "include: [a/a.yaml]\n", "a/a.yaml": web("pull_policy: x")}, "a/a.yaml:4: services.web.pull_policy 'x' does not match"},
 	{"a missing env file", only(web("env_file:", "- gone.env")), `compose.yaml:5: "gone.env" does not exist`},
