@@ -81,6 +81,7 @@ func (in *Inspector) checkInProcess(ctx context.Context, r ComposeRequest) (*che
 	limited, cancel := context.WithTimeout(ctx, in.config.Timeout)
 	defer cancel()
 	c := &checker{ctx: limited, dir: in.config.Dir, env: in.config.Env, content: slices.Clone(r.Content)}
+	defer c.temp.remove()
 	done := make(chan error, 1)
 	go func() {
 		defer func() {
@@ -140,6 +141,7 @@ type checker struct {
 	dir     string
 	env     map[string]string
 	content []byte
+	temp    tempDir // for compose-go's copies
 
 	findings
 	budget

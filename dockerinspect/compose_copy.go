@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -27,8 +26,7 @@ type copies struct {
 	keys    map[string]bool // every key that occurs
 	mask    mask
 
-	tempDir string         // made when it is first needed
-	written map[*file]bool // under the present mask
+	written map[*file]string // the path of each copy, under the present mask
 	diskErr error
 }
 
@@ -258,21 +256,16 @@ func (cp *copies) Load(ctx context.Context, path string) (string, error) {
 	if f == nil {
 		return "", errors.New("an extends whose file and service stand in different documents is not followed; write them together")
 	}
-	if cp.tempDir == "" {
-		parent, _ := filepath.Abs(os.TempDir()) // compose-go would start a relative path at the project
-		cp.tempDir, cp.diskErr = os.MkdirTemp(parent, "toolbelt-compose-")
+	if cp.diskErr == nil && cp.written[f] == "" {
+		cp.written[f], cp.diskErr = cp.temp.write(cp.issued[f], cp.text(f))
 	}
-	path = filepath.Join(cp.tempDir, cp.issued[f])
-	if cp.diskErr == nil && !cp.written[f] {
-		cp.written[f], cp.diskErr = true, os.WriteFile(path, cp.text(f), 0o600)
-	}
-	return path, cmp.Or(cp.diskErr, ctx.Err())
+	return cp.written[f], cmp.Or(cp.diskErr, ctx.Err())
 }
 
 // restore puts the names of files in the place of their tickets.
 func (cp *copies) restore(message string) string {
-	if cp.tempDir != "" {
-		message = strings.ReplaceAll(message, cp.tempDir+string(filepath.Separator), "")
+	if cp.temp.path != "" {
+		message = strings.ReplaceAll(message, cp.temp.path+string(filepath.Separator), "")
 	}
 	return regexp.MustCompile(cp.prefix+`\d+`).ReplaceAllStringFunc(message, func(s string) string {
 		if t := cp.redeem(s); t.file != nil {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -24,7 +23,6 @@ var errCrash = errors.New("a value that is empty or of the wrong type makes Comp
 
 // judge adds compose-go's verdict to the findings. It fails only where the disk does.
 func (cp *copies) judge() error {
-	defer func() { _ = os.RemoveAll(cp.tempDir) }() // the copies hold no secret, so one left behind does no harm
 	project, err := cp.load(unmasked)
 	switch {
 	case cp.diskErr != nil:
@@ -53,7 +51,7 @@ func (cp *copies) load(m mask) (project *types.Project, err error) {
 			project, err = nil, errCrash
 		}
 	}()
-	cp.mask, cp.written = m, map[*file]bool{}
+	cp.mask, cp.written = m, map[*file]string{}
 	details := types.ConfigDetails{WorkingDir: cp.dir, Environment: types.Mapping{}}
 	for _, f := range cp.main {
 		details.ConfigFiles = append(details.ConfigFiles, types.ConfigFile{Filename: cp.issue(f, ticket{file: f}), Content: cp.text(f)})

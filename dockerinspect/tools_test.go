@@ -156,10 +156,12 @@ func TestCancelingEndsAComposeCheckAndRemovesItsCopies(t *testing.T) {
 	in := inspector(t, dockerinspect.Config{Dir: dir, Timeout: patience})
 	_, err := in.CheckCompose(cancelWhen(t, filepath.Join(temp, "*", "*")), dockerinspect.ComposeRequest{})
 	require.ErrorIs(t, err, toolbelt.ErrCanceled)
-	requireSettled(t)
-	left, err := os.ReadDir(temp)
-	require.NoError(t, err)
-	assert.Empty(t, left)
+	for range 2 { // when the call returns, and when its goroutine has ended
+		left, err := os.ReadDir(temp)
+		require.NoError(t, err)
+		assert.Empty(t, left)
+		requireSettled(t)
+	}
 }
 
 func TestTheTimeoutCoversTheComposeCheck(t *testing.T) {
