@@ -46,8 +46,9 @@ var templateProfiles = []string{"example", "sample", "template", "dist", "defaul
 // it at the profile.
 //
 // Unless SaveAs is set, it refuses with [ErrUnsavedChanges] to replace a .env of
-// which no profile is a copy, byte for byte: a comment may hold a secret too. A
-// plan fails wherever the run would, and the report comes with that error.
+// which no profile is a copy, comments included: one may hold a secret too. A byte
+// order mark, CRLF and final line breaks make no difference. A plan fails
+// wherever the run would, and the report comes with that error.
 func (w *Workspace) SwitchProfile(ctx context.Context, request SwitchRequest) (SwitchReport, error) {
 	name, err := w.profileName("profile", request.Profile)
 	if err != nil {
@@ -135,7 +136,8 @@ func (w *Workspace) planSwitch(current, profile File) (report SwitchReport, err 
 
 // checkSaved fails unless current can be replaced with nothing lost.
 func (w *Workspace) checkSaved(ctx context.Context, current File) error {
-	if len(current.Data) == 0 {
+	held := content(current)
+	if len(held) == 0 {
 		return nil
 	}
 	profiles, err := w.profiles(ctx, ".")
@@ -145,11 +147,17 @@ func (w *Workspace) checkSaved(ctx context.Context, current File) error {
 	for _, profile := range profiles {
 		// A profile that cannot be loaded is no copy. Nor is a link to .env itself.
 		file, err := w.files.Load(ctx, profilePrefix+profile)
-		if err == nil && file.Link != envFile && bytes.Equal(file.Data, current.Data) {
+		if err == nil && file.Link != envFile && bytes.Equal(content(file), held) {
 			return nil
 		}
 	}
 	return cmp.Or(fault.Context(ctx), fault.New(ErrUnsavedChanges, ".env matches no profile, so a switch would lose what it holds; give saveAs, a new profile to keep it in"))
+}
+
+// content returns a file's text, less what an editor changes just by saving it.
+func content(file File) []byte {
+	data := bytes.ReplaceAll(bytes.TrimPrefix(file.Data, []byte(bom)), []byte("\r\n"), []byte("\n"))
+	return bytes.TrimRight(data, "\n")
 }
 
 // saveProfile keeps current as the profile SaveAs or, for a plan, checks that it could.

@@ -28,6 +28,8 @@ func TestSwitch(t *testing.T) {
 		{"copies the profile", values{".env": dev, ".env.dev": dev}, "prod", "", values{".env": prod}, nil},
 		{"creates .env", nil, "prod", "unneeded", values{".env": prod}, nil},
 		{"replaces an empty .env", values{".env": ""}, "prod", "", values{".env": prod}, nil},
+		{"replaces a blank .env", values{".env": "\r\n"}, "prod", "", values{".env": prod}, nil},
+		{"knows a copy that an editor saved", values{".env": "\ufeffA=1\r\nB=2", ".env.dev": "A=1\nB=2\n"}, "prod", "", values{".env": prod}, nil},
 		{"leaves the current profile", values{".env": prod}, "prod", "", nil, nil},
 		{"saves first", values{".env": dev}, "prod", "mine", values{".env": prod, ".env.mine": dev}, nil},
 		{"repoints a link", values{".env": "-> .env.dev", ".env.dev": dev}, "prod", "", values{".env": "-> .env.prod"}, nil},
