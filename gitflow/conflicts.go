@@ -157,6 +157,9 @@ func (p *conflictParser) add(name string, state State) *Conflict {
 	i, known := p.byPath[name]
 	if !known {
 		i, p.byPath[name] = len(p.Conflicted), len(p.Conflicted)
+		if i == cap(p.Conflicted) { // append alone would copy a long list five times over
+			p.Conflicted = slices.Grow(p.Conflicted, i)
+		}
 		p.Conflicted = append(p.Conflicted, Conflict{Path: name, State: state})
 	}
 	return &p.Conflicted[i]
