@@ -14,6 +14,7 @@ import (
 // repeat, and an end.
 var shapes = []struct{ name, start, part, end string }{
 	{"open-quotes", "", "A=\"x\n", ""},
+	{"text-after-quotes", "", "A=\"x\" y\n", ""},
 	{"quotes-after-keys", "", "A=\"\nB='\n", ""},
 	{"escaped-quotes", `A="`, "\\\"\n", ""},
 	{"backslashes", `A="`, `\\\\`, `"`},
