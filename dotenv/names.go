@@ -106,8 +106,8 @@ func (s *scanner) looksLikeSecret(afterBreak bool, before lineBefore) bool {
 	}
 	// One "=" fills the last group, and the digit ahead of it ends in zero bits.
 	last := key[len(key)-1:]
-	base64 := len(key)%4 == 3 && strings.Contains("AEIMQUYcgkosw048", last)
-	base32 := len(key)%8 == 7 && strings.Contains("AIQYaiqy", last)
+	base64 := len(key)%4 == 3 && strings.ContainsAny(last, "AEIMQUYcgkosw048")
+	base32 := len(key)%8 == 7 && strings.ContainsAny(last, "AIQYaiqy")
 	mixed, oneWord, long := mixedCase(key), !strings.Contains(key, "_"), len(key) >= 20
 	switch {
 	case len(padding) > 1:
