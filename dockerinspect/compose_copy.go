@@ -25,6 +25,7 @@ type copies struct {
 	issued  map[any]string
 	keys    map[string]bool // every key that occurs
 	mask    mask
+	omitted map[*node]bool // while the cause of a fault is searched for
 
 	written map[*file]string // the path of each copy, under the present mask
 	diskErr error
@@ -205,7 +206,7 @@ func (cp *copies) writeItems(out []byte, n *node) []byte {
 		resets[key] = true
 	}
 	for _, item := range n.items {
-		if item.secret && cp.mask == dropped && item.key != "image" {
+		if cp.omitted[item] || item.secret && cp.mask == dropped && item.key != "image" {
 			continue
 		}
 		if n.kind == kindMapping {

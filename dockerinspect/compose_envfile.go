@@ -95,10 +95,7 @@ func (c *checker) readEnv(e envFile, vars map[string]string, lookup dotenv.Looku
 	}
 }
 
-var (
-	assignment   = regexp.MustCompile(`^\x{FEFF}?\s*(?:export\s+)?([^\s=:#]+)\s*[=:]`)
-	envErrorLine = regexp.MustCompile(`^failed to read : line (\d+): (unterminated)?`)
-)
+var assignment = regexp.MustCompile(`^\x{FEFF}?\s*(?:export\s+)?([^\s=:#]+)\s*[=:]`)
 
 // parseEnv runs compose-go's parser without letting it log. It returns what is wrong, if anything is.
 func (c *checker) parseEnv(at position, source string, vars map[string]string, lookup dotenv.LookupFn) (line int, problem string) {
@@ -122,26 +119,53 @@ func (c *checker) parseEnv(at position, source string, vars map[string]string, l
 		return set || assigned()[name]
 	})
 	unset := map[string]bool{}
-	err := dotenv.ParseWithFormat(strings.NewReader(quiet), "", vars, func(name string) (string, bool) {
+	answer := func(name string) (string, bool) {
 		value, set := find(name)
 		unset[name] = unset[name] || !set
 		c.envUsesHost = c.envUsesHost || isHostVariable(name)
 		return c.afford(at, value), true
-	}, dotenv.DotEnv)
+	}
+	err := dotenv.ParseWithFormat(strings.NewReader(quiet), "", vars, answer, dotenv.DotEnv)
 	// A name alone on a line takes its value from the lookup, which said "set".
 	maps.DeleteFunc(vars, func(name, _ string) bool { return unset[name] && !assigned()[name] })
 	if err == nil {
 		return 0, ""
 	}
-	m := envErrorLine.FindStringSubmatch(err.Error())
-	if m == nil {
-		return 0, "a \"${\" in it is malformed, or requires a variable that is not set; put single quotes round a literal value"
+	line = failingLine(quiet, vars, answer)
+	switch m := envError.FindStringSubmatch(err.Error()); {
+	case m == nil:
+		return line, "a \"${\" in it is malformed, or requires a variable that is not set; put single quotes round a literal value"
+	case m[1] != "":
+		return line, "a quote is never closed"
 	}
-	if m[2] != "" { // compose-go counts on to the end of the file
-		return 0, "a quote is never closed"
+	return line, "a name holds a space or a sign that names cannot, or a quote ends its value too soon"
+}
+
+var envError = regexp.MustCompile(`^failed to read : line \d+: (unterminated)?`)
+
+// failingLine returns where the entry starts that compose-go's parser fails on,
+// which its errors do not say. It puts a name between the lines: the parser
+// looks up those that stand between entries, and none inside a quote.
+func failingLine(source string, vars map[string]string, lookup dotenv.LookupFn) int {
+	const marker = "_line."
+	var marked strings.Builder
+	number := 0
+	for line := range strings.Lines(source) {
+		if number++; number > 1 && strings.TrimSpace(line) != "" {
+			marked.WriteString(marker + strconv.Itoa(number) + "\n")
+		}
+		marked.WriteString(line)
 	}
-	line, _ = strconv.Atoi(m[1])
-	return line, "a name holds a space or a sign that names cannot"
+	reached := 1
+	_ = dotenv.ParseWithFormat(strings.NewReader(marked.String()), "", vars, func(name string) (string, bool) {
+		digits, isMarker := strings.CutPrefix(name, marker)
+		if !isMarker {
+			return lookup(name)
+		}
+		reached, _ = strconv.Atoi(digits)
+		return "", false
+	}, dotenv.DotEnv)
+	return reached
 }
 
 // checkRawEnv applies the rules of "format: raw", which are those of "docker run --env-file".

@@ -217,7 +217,7 @@ func (c *checker) firstOf(dir place, names []string) []place {
 func mainError(p place, err error) error {
 	switch {
 	case errors.Is(err, errOutside):
-		return fault.New(toolbelt.ErrOutsideRoot, "%s is outside the root, or a link that leaves it; give a path inside the project", text.Quote(p.shown))
+		return fault.New(toolbelt.ErrOutsideRoot, "%s is outside the root, or a link that leaves it or is absolute; give a path inside the project", text.Quote(p.shown))
 	case errors.Is(err, fs.ErrNotExist):
 		return fault.New(toolbelt.ErrNotFound, "%s does not exist; give another path, or content", text.Quote(p.shown))
 	}

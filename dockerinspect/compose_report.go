@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -36,8 +37,18 @@ func (cp *copies) report(err error) {
 	}
 	for _, line := range faults[:min(len(faults), maxFindings+1)] {
 		if isSafe(line) {
-			at, _ := cp.find(line)
-			cp.errorf(at, RuleCompose, "%s", strings.TrimPrefix(line, "validating "+at.file.shown+": "))
+			at, subject := cp.find(line)
+			if len(cp.errors) == 0 {
+				subject = cp.narrow(line, subject)
+			}
+			message := strings.TrimPrefix(line, "validating "+at.file.shown+": ")
+			if subject != nil {
+				at = mentioned(line, subject).position
+			}
+			if m := undefinedService.FindStringSubmatch(line); m != nil && slices.Contains(cp.services, m[1]) {
+				message += ", whose profile is not enabled; give both the same profile, or set \"required: false\""
+			}
+			cp.errorf(at, RuleCompose, "%s", message)
 		}
 	}
 	if len(cp.errors) == 0 {
@@ -64,6 +75,7 @@ func (cp *copies) lines(err error) (lines []string) {
 func (cp *copies) withhold(fault string) {
 	const most = 8
 	_, culprit := cp.find(fault)
+	culprit = cp.narrow(fault, culprit)
 	suspects := slices.DeleteFunc(slices.Clone(cp.secrets), func(n *node) bool {
 		for n != nil && n != culprit {
 			n = n.parent
@@ -89,6 +101,8 @@ var (
 	pathSubject = regexp.MustCompile(`\b(service|job|network|volume|secret|config|model)s[.\[]`)
 	nameSubject = regexp.MustCompile(`\b(service|job|secret) "?`)
 	quotedWord  = regexp.MustCompile(`['"]([^'" ]+)['"]`)
+
+	undefinedService = regexp.MustCompile(`depends on undefined service "(.*)"$`)
 )
 
 // find returns the node that a message of compose-go's is about, and its position.
@@ -147,4 +161,61 @@ func follow(n *node, path string) (_ *node, steps int) {
 		}
 		n, path = next, strings.TrimPrefix(path[length:], ".")
 	}
+}
+
+// narrow finds the key that causes a fault whose message names a whole service,
+// or nothing. It loads the project with more and more of the services' keys, by
+// halves, until it fails. Where that is another fault, it returns subject.
+func (cp *copies) narrow(fault string, subject *node) *node {
+	const mostNodes = 20_000 // or a dozen loads would take too long
+	isService := subject != nil && subject.parent.key == "services" && subject.parent.parent.parent == nil
+	if subject != nil && !isService || cp.nodes > mostNodes {
+		return subject
+	}
+	var keys []*node
+	for _, f := range cp.files {
+		for _, doc := range f.docs {
+			for _, service := range doc.get("services").children() {
+				if subject == nil || service.key == subject.key {
+					keys = append(append(keys, service.items...), service.get("build").children()...)
+				}
+			}
+		}
+	}
+	keys = slices.DeleteFunc(keys, func(n *node) bool { // leaving these out would be a fault
+		return slices.Contains([]string{"image", "build", "provider", "extends", "profiles"}, n.key)
+	})
+	defer func() { cp.omitted = nil }()
+	same := true
+	kept := sort.Search(len(keys), func(kept int) bool {
+		cp.omitted = map[*node]bool{}
+		for _, n := range keys[kept:] {
+			cp.omitted[n] = true
+		}
+		_, err := cp.load(unmasked)
+		if err != nil {
+			same = slices.Contains(cp.lines(err), fault)
+		}
+		return err != nil
+	})
+	if kept == 0 || !same {
+		return subject
+	}
+	return keys[kept-1]
+}
+
+// mentioned returns the part of n whose key or value a message holds, or else n.
+// A whole service has too many parts to tell.
+func mentioned(message string, n *node) *node {
+	words := strings.FieldsFunc(message, func(r rune) bool { return strings.ContainsRune(` "'`, r) })
+	best := n
+	n.walk(func(part *node) {
+		named := func(word string) bool {
+			return word == part.written || word == part.key || word == part.parent.key+"."+part.key
+		}
+		if best == n && n.parent.key != "services" && slices.ContainsFunc(words[:min(len(words), 50)], named) {
+			best = part
+		}
+	})
+	return best
 }

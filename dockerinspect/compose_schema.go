@@ -1,6 +1,7 @@
 package dockerinspect
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -205,15 +206,41 @@ func memberMisfits(found []misfit, n *node, s *shape, strict strictness) []misfi
 }
 
 func (c *checker) unknownKey(n *node, s *shape) {
-	key := text.Quote(n.key)
+	key, parent := text.Quote(n.key), n.parent
+	hint := func() string { // not worked out for the thousandth typo
+		switch {
+		case strings.Contains(n.key, noBreakSpace):
+			return noBreakHint
+		case parent.parent.is(kindList) && len(parent.items) == 1 && strings.ContainsAny(n.key, "/$"):
+			return "; if the entry is one value, such as a mount, drop the space after \":\""
+		case len(s.AllOf) > 0 && slices.Contains(resourceSections, parent.key):
+			return "; " + text.Quote(parent.key) + " is indented as a service, so move it to the top level"
+		}
+		return cmp.Or(guess{n.key, maps.Keys(s.Properties)}.String(), s.homeOf(n.key))
+	}
 	switch {
 	case len(s.Properties) == 0:
-		c.errorf(n.position, RuleUnknownKey, "%s is not a valid name in %v; use letters, digits, \".\", \"_\" and \"-\"", key, n.parent)
-	case n.parent.parent == nil && (n.get("image") != nil || n.get("build") != nil):
+		c.errorf(n.position, RuleUnknownKey, "%s is not a valid name in %v; use letters, digits, \".\", \"_\" and \"-\"", key, parent)
+	case parent.parent == nil && (n.get("image") != nil || n.get("build") != nil) && !strings.Contains(n.key, noBreakSpace):
 		c.errorf(n.position, RuleUnknownKey, "unknown top-level key %s; indent a service under \"services\", or start an extension's name with \"x-\"", key)
-	default:
-		c.errorf(n.position, RuleUnknownKey, "unknown key %s in %v%v", key, n.parent, guess{n.key, maps.Keys(s.Properties)})
+	case len(c.errors) <= maxFindings:
+		c.errorf(n.position, RuleUnknownKey, "unknown key %s in %v%s", key, parent, hint())
 	}
+}
+
+// homeOf returns a hint where exactly one member of s takes the key, which is then indented too little.
+func (s *shape) homeOf(key string) string {
+	var homes []string
+	for name, member := range s.Properties {
+		takes := func(option *shape) bool { return option.Properties[key] != nil }
+		if takes(member) || slices.ContainsFunc(member.OneOf, takes) {
+			homes = append(homes, name)
+		}
+	}
+	if len(homes) != 1 {
+		return ""
+	}
+	return "; does it belong under " + text.Quote(homes[0]) + "?"
 }
 
 var kindNames = map[kind]string{
@@ -234,6 +261,8 @@ func (c *checker) wrongType(n *node, s *shape) {
 		hint = "; give it a value or remove it"
 	case strings.Contains(n.written, noBreakSpace):
 		hint = noBreakHint
+	case n.kind == kindString && slices.Contains(s.Type, kindList):
+		hint = "; start each entry of a list on a line of its own, with \"-\" and a space"
 	case s.admits(kindString) && n.kind != kindList && (n.kind != kindMapping || len(n.items) == 1):
 		hint = "; if it is meant as text, put it in quotes"
 	}

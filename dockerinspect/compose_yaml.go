@@ -6,7 +6,6 @@ import (
 	"io"
 	"iter"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v4"
 
@@ -40,6 +39,7 @@ func (c *checker) parse(f *file, data []byte) {
 		c.errorf(start, RuleFile, "this is not a Compose file: it has no services section")
 		return
 	}
+	c.lintTabs(f, data)
 	e := expander{checker: c, file: f}
 	for _, doc := range docs {
 		root := &node{position: e.at(doc)}
@@ -77,51 +77,6 @@ func members(y *yaml.Node) iter.Seq2[string, *yaml.Node] {
 			}
 		}
 	}
-}
-
-// Text copied from a web page holds these.
-const (
-	noBreakSpace = "\u00a0"
-	noBreakHint  = "; there is a no-break space (U+00A0) here or close by, which YAML does not read as a space"
-)
-
-func (c *checker) syntaxError(f *file, data []byte, err error) {
-	problem, ok := errors.AsType[*yaml.LoadError](err)
-	if !ok {
-		problem = &yaml.LoadError{Message: "it cannot be read"}
-	}
-	mark, message := problem.Mark, problem.Message
-	if containsAny(problem.ContextMsg, "quoted scalar", "simple key", "flow") { // the fault is where it opened
-		mark, message = problem.ContextMark, message+" "+problem.ContextMsg
-	}
-	var above, line string
-	number, conflict := 0, 0
-	for next := range strings.Lines(string(data)) {
-		if number++; number > problem.Mark.Line {
-			break
-		}
-		if above, line = line, next; conflict == 0 && strings.HasPrefix(line, "<<<<<<< ") {
-			conflict = number
-		}
-	}
-	switch {
-	case strings.Contains(message, "max depth"):
-		c.refuse(position{f, mark.Line, mark.Column}, "values are nested more than 64 deep")
-		return
-	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t") && !strings.Contains(problem.ContextMsg, "flow"):
-		mark, message = problem.Mark, "a tab is used as indentation; use spaces"
-	case strings.HasPrefix(line, "```"):
-		message = "this is a Markdown fence; send the YAML alone"
-	case conflict > 0:
-		mark, message = yaml.Mark{Line: conflict, Column: 1}, "this is a merge conflict marker; resolve the conflict"
-	case strings.Contains(above+line, noBreakSpace) && !strings.Contains(message, "anchor"):
-		message += noBreakHint
-	case strings.Contains(message, "anchor") && !f.meantAsCompose():
-		message = "an alias names no anchor" // the name could be a secret that starts with "*"
-	case containsAny(message, "expected key", "mapping values are not allowed", "expected '-'"):
-		message += "; check the indentation here and just above, and quote a value that holds \": \""
-	}
-	c.errorf(position{f, mark.Line, mark.Column}, RuleSyntax, "not valid YAML: %s", message)
 }
 
 // An expander turns the parser's tree into nodes.
