@@ -251,6 +251,7 @@ func TestCSVHoldsNoFormula(t *testing.T) {
 		"=1+1": "'=1+1", "+1": "'+1", "-1": "'-1", "@SUM(A1)": "'@SUM(A1)", "＝1": "'＝1",
 		" \r=1": " \r'=1", "\u200b=1": "\u200b'=1", `"=1`: `"'=1`, "a;=1": "a;'=1", "a\t =1": "a\t '=1",
 		"a-b = c, \"d\"\n- e": "a-b = c, \"d\"\n- e", "日本語": "日本語",
+		"a\n=1": "a\n'=1", "a\r-1": "a\r'-1", "\n- 1": "\n'- 1", "a\n\n  - b": "a\n\n  - b",
 	} {
 		var out strings.Builder
 		line := Line{Entry: Entry{ID: text, Task: text, Project: text, Tags: []string{text}, Note: text}}

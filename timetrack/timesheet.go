@@ -87,17 +87,19 @@ func (s Timesheet) WriteCSV(w io.Writer) error {
 }
 
 // inert puts an apostrophe ahead of each formula sign that could start a cell. A
-// spreadsheet may also split at semicolons or tabs, and skip spaces and quotes.
+// spreadsheet may also split at semicolons, tabs or line breaks, and skip spaces and
+// quotes. The dash of a list in a note stays as it is.
 func inert(s string) string {
 	var b strings.Builder
-	copied, cellStart := 0, true
+	copied, cellStart, lineStart := 0, true, false
 	for i, c := range s {
-		if cellStart && strings.ContainsRune("=+-@＝＋－＠", c) {
+		if cellStart && strings.ContainsRune("=+-@＝＋－＠", c) && (!lineStart || !strings.HasPrefix(s[i:], "- ")) {
 			b.WriteString(s[copied:i])
 			b.WriteByte('\'')
 			copied = i
 		}
-		cellStart = c == ';' || c == '\t' || cellStart && (c == '"' || unicode.IsSpace(c) || !unicode.IsGraphic(c))
+		lineStart = (c == '\n' || c == '\r') && (lineStart || !cellStart) || lineStart && c == ' '
+		cellStart = c == ';' || c == '\t' || lineStart || cellStart && (c == '"' || unicode.IsSpace(c) || !unicode.IsGraphic(c))
 	}
 	return b.String() + s[copied:]
 }
