@@ -129,7 +129,7 @@ func verdict(findings []Finding) error {
 
 // A checker is the state of one check, which has these steps:
 //
-//   - parse each file into nodes, within limits (compose_yaml.go, compose_syntax.go, compose_node.go, compose_limits.go)
+//   - parse each file into nodes, within limits (compose_yaml.go, compose_dialect.go, compose_syntax.go, compose_node.go, compose_limits.go)
 //   - give the nodes their variables' values (compose_variables.go, compose_envfile.go)
 //   - follow include and extends inside the root (compose_project.go, compose_files.go)
 //   - lint, for lines and complete lists (compose_schema.go, compose_rules.go, compose_ports.go)

@@ -41,7 +41,7 @@ func bare(t *testing.T, dir string) (err error) {
 }
 
 // ownRefusals are the findings that compose-go need not share.
-var ownRefusals = regexp.MustCompile(`a key must be a plain string|the project's name|holds itself|even on a blank line|is already on line`)
+var ownRefusals = regexp.MustCompile(`a key must be a plain string|the project's name|holds itself|is already on line`)
 
 // requireComposeGosVerdict holds a check to its promises, and where it is safe to ask, to bare compose-go's verdict.
 func requireComposeGosVerdict(t *testing.T, f files, ask bool) (valid bool) {
@@ -124,8 +124,9 @@ func FuzzComposeProject(f *testing.F) {
 	})
 }
 
-// unsafeToAsk matches text on which bare compose-go might open a file, or run long.
-var unsafeToAsk = regexp.MustCompile(`(?i)include|file|watch|binary|\\|\x00|\d-\+?\d{4}|-\$`)
+// unsafeToAsk matches text on which bare compose-go might open a file, or run long,
+// or which its YAML parser reads otherwise than Compose's.
+var unsafeToAsk = regexp.MustCompile(`(?i)include|file|watch|binary|\\|\x00|\d-\+?\d{4}|-\$|\t|\S#|-[,\[\]{}]`)
 
 func FuzzComposeText(f *testing.F) {
 	for _, tc := range verdicts {

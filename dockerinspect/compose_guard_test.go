@@ -285,16 +285,17 @@ func TestLimits(t *testing.T) {
 func TestBombsAreRefused(t *testing.T) {
 	wide := "[" + strings.Repeat("a,", 2000) + "]"
 	for name, f := range map[string]files{
-		"aliases":             only("x-0: &a0 [1]\n" + repeat(40, "x-@: &a@ [*a#, *a#]\n") + web()),
-		"merges":              only("x-0: &a0 {}\n" + repeat(40, "x-@: &a@ {<<: [*a#, *a#]}\n") + web()),
-		"a long alias":        only("x-0: &a " + strings.Repeat("x", 1<<20) + "\nx-1: [" + strings.Repeat("*a,", 1000) + "]\n" + web()),
-		"brackets":            only("x-a: " + strings.Repeat("[", 100_000)),
-		"open defaults":       only(web("user: " + strings.Repeat("${A:-", 100_000))),
-		"doubling variables":  {"compose.yaml": web(), ".env": "A0=xx\n" + repeat(60, "A@=$A#$A#\n")},
-		"merged subnets":      only(web() + strings.Repeat("---\nnetworks: {n: {ipam: {config: ["+repeat(1000, "{subnet: a#},")+"]}}}\n", 2)),
-		"merged tags":         only(web("labels: {"+repeat(5000, "a#: a,")+"}") + "---\n" + web("labels: {"+repeat(5000, "b#: !reset a,")+"}")),
-		"copies by extends":   only(web("command: "+wide) + repeat(2000, "  s#: {extends: web}\n")),
-		"copies by pre_start": only(web("dns_opt: "+wide, "pre_start: ["+strings.Repeat("{},", 2000)+"]")),
+		"aliases":                           only("x-0: &a0 [1]\n" + repeat(40, "x-@: &a@ [*a#, *a#]\n") + web()),
+		"aliases, read by the older parser": only("x-0: &a0 [1]#\n" + repeat(40, "x-@: &a@ [*a#, *a#]\n") + web()),
+		"merges":                            only("x-0: &a0 {}\n" + repeat(40, "x-@: &a@ {<<: [*a#, *a#]}\n") + web()),
+		"a long alias":                      only("x-0: &a " + strings.Repeat("x", 1<<20) + "\nx-1: [" + strings.Repeat("*a,", 1000) + "]\n" + web()),
+		"brackets":                          only("x-a: " + strings.Repeat("[", 100_000)),
+		"open defaults":                     only(web("user: " + strings.Repeat("${A:-", 100_000))),
+		"doubling variables":                {"compose.yaml": web(), ".env": "A0=xx\n" + repeat(60, "A@=$A#$A#\n")},
+		"merged subnets":                    only(web() + strings.Repeat("---\nnetworks: {n: {ipam: {config: ["+repeat(1000, "{subnet: a#},")+"]}}}\n", 2)),
+		"merged tags":                       only(web("labels: {"+repeat(5000, "a#: a,")+"}") + "---\n" + web("labels: {"+repeat(5000, "b#: !reset a,")+"}")),
+		"copies by extends":                 only(web("command: "+wide) + repeat(2000, "  s#: {extends: web}\n")),
+		"copies by pre_start":               only(web("dns_opt: "+wide, "pre_start: ["+strings.Repeat("{},", 2000)+"]")),
 	} {
 		_, err := f.check(t)
 		assert.ErrorIs(t, err, toolbelt.ErrTooLarge, name)

@@ -4,10 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"regexp"
-	"strconv"
 	"strings"
 
-	olderyaml "go.yaml.in/yaml/v3"
 	"go.yaml.in/yaml/v4"
 )
 
@@ -72,33 +70,4 @@ func unreadableLine(data []byte) int {
 		return 1 + bytes.Count(data[:m[0]], []byte("\n"))
 	}
 	return 0
-}
-
-var (
-	strayTab      = regexp.MustCompile(`(?m)^ *\t[ \t]*(?:#|\r?$)`)
-	strayTabError = regexp.MustCompile(`^yaml: (?:line (\d+): )?found (?:a tab character|character that cannot start)`)
-)
-
-// lintTabs reports a tab before a comment or on a blank line. Our parser allows
-// it, but in most places the older one that Compose is built with does not.
-func (c *checker) lintTabs(f *file, data []byte) {
-	if !bytes.Contains(data, []byte("\t")) || !strayTab.Match(data) {
-		return
-	}
-	var err error
-	for in := olderyaml.NewDecoder(bytes.NewReader(data)); err == nil; {
-		err = in.Decode(new(olderyaml.Node))
-	}
-	m := strayTabError.FindStringSubmatch(err.Error())
-	if m == nil {
-		return
-	}
-	from, _ := strconv.Atoi(m[1]) // the tab's line, or that of the value before it
-	number := 0
-	for line := range bytes.Lines(data) {
-		if number++; number >= from && strayTab.Match(line) {
-			c.errorf(position{f, number, 1}, RuleSyntax, "a tab is used as indentation, which Compose refuses even on a blank line or before a comment; remove it")
-			return
-		}
-	}
 }

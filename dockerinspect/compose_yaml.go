@@ -1,9 +1,6 @@
 package dockerinspect
 
 import (
-	"bytes"
-	"errors"
-	"io"
 	"iter"
 	"slices"
 
@@ -20,26 +17,24 @@ func (c *checker) parse(f *file, data []byte) {
 		c.refuse(start, "the file is larger than 2 MiB")
 		return
 	}
-	var docs []*yaml.Node
-	for in := yaml.NewDecoder(bytes.NewReader(data)); ; {
-		var doc yaml.Node
-		if err := in.Decode(&doc); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			c.syntaxError(f, data, err)
-			return
-		}
-		if docs = append(docs, doc.Content...); len(docs) > maxDepth {
-			c.refuse(start, "the file has more than 64 documents")
-			return
-		}
+	docs, err := decode(data)
+	if err != nil {
+		c.syntaxError(f, data, err)
+		return
+	}
+	if len(docs) > maxDepth {
+		c.refuse(start, "the file has more than 64 documents")
+		return
+	}
+	for i, doc := range docs {
+		docs[i] = doc.Content[0]
 	}
 	// Findings quote keys and values, and another kind of file may hold secrets.
 	if !f.meantAsCompose() && len(docs) > 0 && !slices.ContainsFunc(docs, looksLikeCompose) {
-		c.errorf(start, RuleFile, "this is not a Compose file: it has no services section")
+		c.errorf(position{f, docs[0].Line, docs[0].Column}, RuleFile, "this is not a Compose file: it has no services section")
 		return
 	}
-	c.lintTabs(f, data)
+	c.lintDialect(f, data)
 	e := expander{checker: c, file: f}
 	for _, doc := range docs {
 		root := &node{position: e.at(doc)}
