@@ -167,7 +167,7 @@ func follow(n *node, path string) (_ *node, steps int) {
 // or nothing. It loads the project with more and more of the services' keys, by
 // halves, until it fails. Where that is another fault, it returns subject.
 func (cp *copies) narrow(fault string, subject *node) *node {
-	const mostNodes = 20_000 // or a dozen loads would take too long
+	const mostNodes = 5_000 // or a dozen loads would take too long
 	isService := subject != nil && subject.parent.key == "services" && subject.parent.parent.parent == nil
 	if subject != nil && !isService || cp.nodes > mostNodes {
 		return subject

@@ -266,6 +266,14 @@ func TestOneHostPortTwice(t *testing.T) {
 	}
 }
 
+func TestTheLineOfAnUnnamedFaultIsSearchedForUpTo5000Nodes(t *testing.T) {
+	for nodes, line := range map[int]int{5000: 4, 5001: 0} {
+		result, err := only(web("healthcheck: {test: [a]}") + "x-a: [" + strings.Repeat("1,", nodes-8) + "]").check(t)
+		require.ErrorIs(t, err, dockerinspect.ErrInvalidCompose)
+		assert.Equal(t, line, result.Findings[0].Line)
+	}
+}
+
 func TestFindingsStopAt200(t *testing.T) {
 	for typos, truncated := range map[int]bool{200: false, 201: true} {
 		result, err := only(web() + repeat(typos, "    typo#: 1\n")).check(t)
