@@ -6,7 +6,7 @@ import "github.com/toolbelt/toolbelt"
 const (
 	// ErrInvalidKey means that an edit names a key that the dialect does not allow.
 	ErrInvalidKey toolbelt.Code = "invalid_key"
-	// ErrAmbiguousEdit means that, beside a stray quote, an edit would change how other lines read.
+	// ErrAmbiguousEdit means that an edit beside a stray quote would change how other lines read.
 	ErrAmbiguousEdit toolbelt.Code = "ambiguous_edit"
 	// ErrUnsupportedEncoding means that the file to edit is UTF-16.
 	ErrUnsupportedEncoding toolbelt.Code = "unsupported_encoding"

@@ -8,7 +8,7 @@ const (
 	ErrInvalidBranch toolbelt.Code = "invalid_branch"
 	// ErrProtectedBranch means that the step would delete or rewrite a protected branch.
 	ErrProtectedBranch toolbelt.Code = "protected_branch"
-	// ErrInvalidRemote means that the remote is not a configured name, or that a push to it would move a local ref.
+	// ErrInvalidRemote means that the remote is not a configured name, or a push to it would move a local ref.
 	ErrInvalidRemote toolbelt.Code = "invalid_remote"
 	// ErrWouldLoseWork means that the step could overwrite an uncommitted or ignored file, or another work tree's branch.
 	ErrWouldLoseWork toolbelt.Code = "would_lose_work"
