@@ -54,17 +54,17 @@ func LintCompose(content []byte) []Finding {
 //
 // A project that spans several files leaves copies of them, without any
 // variable's value, in a private temporary folder while the call lasts.
-func (in *Inspector) CheckCompose(ctx context.Context, r ComposeRequest) (ComposeResult, error) {
-	if err := checkArgument("path", r.Path); err != nil {
+func (in *Inspector) CheckCompose(ctx context.Context, req ComposeRequest) (ComposeResult, error) {
+	if err := checkArgument("path", req.Path); err != nil {
 		return ComposeResult{Invocation: notRun}, err
 	}
-	c, err := in.checkInProcess(ctx, r)
+	c, err := in.checkInProcess(ctx, req)
 	if err != nil {
 		return ComposeResult{Invocation: notRun}, err
 	}
 	command := in.configured(c.planExternal())
 	result := ComposeResult{Invocation: Invocation{command.String(), -1}, Services: c.services}
-	if r.External && len(c.errors) == 0 {
+	if req.External && len(c.errors) == 0 {
 		result.Invocation, err = in.checkExternally(ctx, c, command)
 		result.External = err == nil
 	}
@@ -77,10 +77,10 @@ func (in *Inspector) CheckCompose(ctx context.Context, r ComposeRequest) (Compos
 
 // checkInProcess returns as soon as ctx ends. compose-go ignores a context, so it
 // runs aside, and stops when it next asks for a value or a file.
-func (in *Inspector) checkInProcess(ctx context.Context, r ComposeRequest) (*checker, error) {
-	limited, cancel := context.WithTimeout(ctx, in.config.Timeout)
+func (in *Inspector) checkInProcess(ctx context.Context, req ComposeRequest) (*checker, error) {
+	limited, cancel := context.WithTimeout(ctx, in.cfg.Timeout)
 	defer cancel()
-	c := &checker{ctx: limited, dir: in.config.Dir, env: in.config.Env, content: slices.Clone(r.Content)}
+	c := &checker{ctx: limited, dir: in.cfg.Dir, env: in.cfg.Env, content: slices.Clone(req.Content)}
 	defer c.temp.remove()
 	done := make(chan error, 1)
 	go func() {
@@ -89,7 +89,7 @@ func (in *Inspector) checkInProcess(ctx context.Context, r ComposeRequest) (*che
 				done <- fault.New(toolbelt.ErrFailed, "the Compose check crashed on this project; please report it")
 			}
 		}()
-		done <- c.check(r.Path)
+		done <- c.check(req.Path)
 	}()
 	select {
 	case err := <-done:
@@ -101,7 +101,7 @@ func (in *Inspector) checkInProcess(ctx context.Context, r ComposeRequest) (*che
 	if err := fault.Context(ctx); err != nil {
 		return nil, err
 	}
-	return nil, fault.New(toolbelt.ErrTimeout, "the Compose check did not finish in %v; check a smaller part of the project", in.config.Timeout)
+	return nil, fault.New(toolbelt.ErrTimeout, "the Compose check did not finish in %v; check a smaller part of the project", in.cfg.Timeout)
 }
 
 func verdict(findings []Finding) error {

@@ -102,12 +102,12 @@ func dropDependencies(model map[string]any, profiles []string) error {
 	enabled := map[string]map[string]any{} // each one's depends_on
 	for name, value := range services {
 		service := value.(map[string]any) // the schema has been applied
-		var config types.ServiceConfig
+		var cfg types.ServiceConfig
 		declared, _ := service["profiles"].([]any)
 		for _, profile := range declared {
-			config.Profiles = append(config.Profiles, fmt.Sprint(profile))
+			cfg.Profiles = append(cfg.Profiles, fmt.Sprint(profile))
 		}
-		if config.HasProfile(profiles) {
+		if cfg.HasProfile(profiles) {
 			enabled[name], _ = service["depends_on"].(map[string]any)
 		}
 	}

@@ -52,41 +52,41 @@ type Config struct {
 // An Inspector looks at containers and Compose files. It is safe for concurrent
 // use. On failure too, its methods return what they had found.
 type Inspector struct {
-	config Config
+	cfg Config
 }
 
 // New returns an Inspector. It starts no process, so Docker need not be installed.
-func New(config Config) (*Inspector, error) {
-	if config.MaxLogLines < 0 || config.MaxLogLines > maxScanLines {
-		return nil, invalid("Config.MaxLogLines is %d; give 1 to %d, or 0 for the default", config.MaxLogLines, maxScanLines)
+func New(cfg Config) (*Inspector, error) {
+	if cfg.MaxLogLines < 0 || cfg.MaxLogLines > maxScanLines {
+		return nil, invalid("Config.MaxLogLines is %d; give 1 to %d, or 0 for the default", cfg.MaxLogLines, maxScanLines)
 	}
-	if config.Timeout < 0 {
+	if cfg.Timeout < 0 {
 		return nil, invalid("Config.Timeout is negative; give a positive one, or 0 for the default")
 	}
-	for name, value := range config.Env {
+	for name, value := range cfg.Env {
 		if name == "" || strings.Contains(name, "=") || strings.Contains(name+value, "\x00") {
 			name, _, _ = strings.Cut(name, "=") // what follows is a value
 			return nil, invalid("Config.Env cannot hold %s: a name is not empty and has no \"=\", and nothing holds a NUL", text.Quote(name))
 		}
 	}
 	var err error
-	if config.MaxResultBytes, err = jsontool.Budget(config.MaxResultBytes); err != nil {
+	if cfg.MaxResultBytes, err = jsontool.Budget(cfg.MaxResultBytes); err != nil {
 		return nil, err
 	}
-	if config.Dir, err = filepath.Abs(config.Dir); err != nil {
+	if cfg.Dir, err = filepath.Abs(cfg.Dir); err != nil {
 		return nil, invalid("Config.Dir cannot be made absolute: %w", err)
 	}
-	config.DockerPath = cmp.Or(config.DockerPath, defaultDocker)
-	if path := config.DockerPath; filepath.Base(path) != path && !filepath.IsAbs(path) {
-		config.DockerPath = filepath.Join(config.Dir, path)
+	cfg.DockerPath = cmp.Or(cfg.DockerPath, defaultDocker)
+	if path := cfg.DockerPath; filepath.Base(path) != path && !filepath.IsAbs(path) {
+		cfg.DockerPath = filepath.Join(cfg.Dir, path)
 	}
-	config.MaxLogLines = cmp.Or(config.MaxLogLines, defaultMaxLogLines)
-	config.Env = maps.Clone(config.Env)
-	config.Timeout = cmp.Or(config.Timeout, command.DefaultTimeout)
-	if config.Executor == nil {
-		config.Executor = LocalExecutor{}
+	cfg.MaxLogLines = cmp.Or(cfg.MaxLogLines, defaultMaxLogLines)
+	cfg.Env = maps.Clone(cfg.Env)
+	cfg.Timeout = cmp.Or(cfg.Timeout, command.DefaultTimeout)
+	if cfg.Executor == nil {
+		cfg.Executor = LocalExecutor{}
 	}
-	return &Inspector{config}, nil
+	return &Inspector{cfg}, nil
 }
 
 func invalid(format string, args ...any) error {

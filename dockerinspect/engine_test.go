@@ -49,7 +49,7 @@ var labelled = []string{
 
 func requireListed(t *testing.T, in *dockerinspect.Inspector, engine *enginetest.Engine, name string) {
 	t.Helper()
-	result, err := in.PS(t.Context(), dockerinspect.PSOptions{Name: name})
+	result, err := in.PS(t.Context(), dockerinspect.PSRequest{Name: name})
 	require.NoError(t, err)
 	require.Len(t, result.Containers, 1)
 	c := result.Containers[0]
@@ -58,7 +58,7 @@ func requireListed(t *testing.T, in *dockerinspect.Inspector, engine *enginetest
 	assert.Contains(t, c.Status, "Up")
 	assert.Equal(t, []string{name, "running", "shop", "api"}, []string{c.Name, string(c.State), c.ComposeProject, c.ComposeService})
 
-	result, err = in.PS(t.Context(), dockerinspect.PSOptions{Name: name[:len(name)-1] + "."})
+	result, err = in.PS(t.Context(), dockerinspect.PSRequest{Name: name[:len(name)-1] + "."})
 	require.NoError(t, err)
 	assert.Empty(t, result.Containers, "a dot is literal")
 }
@@ -234,7 +234,7 @@ func TestARealCLIWithNoDaemon(t *testing.T) {
 	t.Setenv("DOCKER_CONTEXT", "")
 	t.Setenv("DOCKER_HOST", "unix://"+filepath.Join(t.TempDir(), "s"))
 	eachCLI(t, func(t *testing.T, in *dockerinspect.Inspector) {
-		_, err := in.PS(t.Context(), dockerinspect.PSOptions{})
+		_, err := in.PS(t.Context(), dockerinspect.PSRequest{})
 		require.ErrorIs(t, err, toolbelt.ErrCommandFailed)
 		assert.ErrorContains(t, err, "the daemon is not running")
 	})

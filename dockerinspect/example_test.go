@@ -42,7 +42,7 @@ func ExampleInspector_PS() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	result, err := docker.PS(context.Background(), dockerinspect.PSOptions{All: true, Name: "api"})
+	result, err := docker.PS(context.Background(), dockerinspect.PSRequest{All: true, Name: "api"})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -48,14 +48,14 @@ func plan(args ...string) toolbelt.Command {
 
 // configured returns a planned command as this Inspector runs it.
 func (in *Inspector) configured(c toolbelt.Command) toolbelt.Command {
-	c.Argv[0], c.Dir, c.Timeout = in.config.DockerPath, cmp.Or(c.Dir, in.config.Dir), in.config.Timeout
+	c.Argv[0], c.Dir, c.Timeout = in.cfg.DockerPath, cmp.Or(c.Dir, in.cfg.Dir), in.cfg.Timeout
 	return c
 }
 
 // run carries out a planned command.
 func (in *Inspector) run(ctx context.Context, c toolbelt.Command) (toolbelt.Output, Invocation, error) {
 	c = in.configured(c)
-	out, err := in.config.Executor.Run(ctx, c)
+	out, err := in.cfg.Executor.Run(ctx, c)
 	if err != nil {
 		_, err = fault.Coded(err)
 		out.ExitCode = -1

@@ -94,19 +94,19 @@ func (r LogsRequest) window() int {
 }
 
 // PlanLogs returns the command that fetches a log, for [ParseLogs] to read.
-func PlanLogs(r LogsRequest) (toolbelt.Command, error) { return planLogs(r, r.window()) }
+func PlanLogs(req LogsRequest) (toolbelt.Command, error) { return planLogs(req, req.window()) }
 
-func planLogs(r LogsRequest, window int) (toolbelt.Command, error) {
-	since, sinceErr := r.Since.flag("since")
-	until, untilErr := r.Until.flag("until")
-	err := cmp.Or(checkContainer(r.Container), sinceErr, untilErr)
+func planLogs(req LogsRequest, window int) (toolbelt.Command, error) {
+	since, sinceErr := req.Since.flag("since")
+	until, untilErr := req.Until.flag("until")
+	err := cmp.Or(checkContainer(req.Container), sinceErr, untilErr)
 	switch {
 	case err != nil:
-	case r.Tail < 0:
+	case req.Tail < 0:
 		err = invalid("tail is negative; give a number of lines, or 0 for %d", defaultTail)
-	case r.Since.after(r.Until):
+	case req.Since.after(req.Until):
 		err = invalid("since is later than until, so no line can match; swap them")
-	case !slices.Contains([]Stream{"", Both, Stdout, Stderr}, r.Stream):
+	case !slices.Contains([]Stream{"", Both, Stdout, Stderr}, req.Stream):
 		err = invalid("stream must be one of both, stdout, stderr")
 	}
 	if err != nil {
@@ -116,16 +116,16 @@ func planLogs(r LogsRequest, window int) (toolbelt.Command, error) {
 	if window > 0 {
 		args = append(args, "--tail", strconv.Itoa(window))
 	}
-	c := plan(slices.Concat(args, since, until, []string{r.Container})...)
+	c := plan(slices.Concat(args, since, until, []string{req.Container})...)
 	c.KeepEnd = true
 	return c, nil
 }
 
-// Logs returns the newest lines that r selects, at most Config.MaxLogLines.
-func (in *Inspector) Logs(ctx context.Context, r LogsRequest) (LogsResult, error) {
-	r.Tail = min(r.tail(), in.config.MaxLogLines)
-	for window := r.window(); ; window = min(8*window, maxScanLines) {
-		c, err := planLogs(r, window)
+// Logs returns the newest lines that req selects, at most Config.MaxLogLines.
+func (in *Inspector) Logs(ctx context.Context, req LogsRequest) (LogsResult, error) {
+	req.Tail = min(req.tail(), in.cfg.MaxLogLines)
+	for window := req.window(); ; window = min(8*window, maxScanLines) {
+		c, err := planLogs(req, window)
 		if err != nil {
 			return LogsResult{Invocation: notRun}, err
 		}
@@ -133,7 +133,7 @@ func (in *Inspector) Logs(ctx context.Context, r LogsRequest) (LogsResult, error
 		if err != nil {
 			return LogsResult{Invocation: ran}, err
 		}
-		log, tooNarrow := parseLogs(out, r, window)
+		log, tooNarrow := parseLogs(out, req, window)
 		if !tooNarrow || window >= maxScanLines {
 			return LogsResult{ran, log}, nil
 		}
@@ -141,18 +141,18 @@ func (in *Inspector) Logs(ctx context.Context, r LogsRequest) (LogsResult, error
 }
 
 // ParseLogs merges the two streams that the command of [PlanLogs] printed, and
-// selects the lines that r asks for.
-func ParseLogs(out toolbelt.Output, r LogsRequest) Log {
-	log, _ := parseLogs(out, r, r.window())
+// selects the lines that req asks for.
+func ParseLogs(out toolbelt.Output, req LogsRequest) Log {
+	log, _ := parseLogs(out, req, req.window())
 	return log
 }
 
 // parseLogs also reports whether the window ended before the lines asked for
 // did, as it can: the engine's tail counts each piece of a long line.
-func parseLogs(out toolbelt.Output, r LogsRequest, window int) (log Log, tooNarrow bool) {
+func parseLogs(out toolbelt.Output, req LogsRequest, window int) (log Log, tooNarrow bool) {
 	log = Log{Truncated: out.StdoutCut || out.StderrCut}
 	stdout, stderr := newLogReader(Stdout, out.Stdout, out.StdoutCut), newLogReader(Stderr, out.Stderr, out.StderrCut)
-	grep := fold(r.Grep)
+	grep := fold(req.Grep)
 	for stdout.ok || stderr.ok {
 		if log.Scanned == maxScanLines {
 			log.Truncated = true
@@ -163,13 +163,13 @@ func parseLogs(out toolbelt.Output, r LogsRequest, window int) (log Log, tooNarr
 			newest = stdout
 		}
 		log.Scanned++
-		if r.Stream == newest.stream || cmp.Or(r.Stream, Both) == Both {
+		if req.Stream == newest.stream || cmp.Or(req.Stream, Both) == Both {
 			line := command.StripEscapes(newest.line)
-			if match := indexFold(line, grep); match >= 0 && len(log.Lines) == r.tail() {
+			if match := indexFold(line, grep); match >= 0 && len(log.Lines) == req.tail() {
 				log.Truncated = true
 			} else if match >= 0 {
 				line = shorten(line, match, len(grep))
-				if r.Timestamps {
+				if req.Timestamps {
 					line = newest.stamp + line
 				}
 				log.Lines = append(log.Lines, strings.Clone(line)) // or one line keeps the whole output alive

@@ -20,8 +20,8 @@ import (
 	"github.com/toolbelt/toolbelt/internal/text"
 )
 
-// PSOptions selects containers. The zero value selects all that are running.
-type PSOptions struct {
+// PSRequest selects containers. The zero value selects all that are running.
+type PSRequest struct {
 	// All adds the containers that are stopped.
 	All bool `json:"all" jsonschema:"Include stopped containers. Default false."`
 
@@ -77,26 +77,26 @@ const psFormat = `{"ID":{{json .ID}},"Names":{{json .Names}},"Image":{{json .Ima
 	`{{else}}"State":{{json .ListContainer.State}},"Labels":{{json .Labels}}{{end}}}`
 
 // PlanPS returns the command that lists containers, for [ParsePS] to read.
-func PlanPS(options PSOptions) (toolbelt.Command, error) {
-	if err := checkArgument("name", options.Name); err != nil {
+func PlanPS(req PSRequest) (toolbelt.Command, error) {
+	if err := checkArgument("name", req.Name); err != nil {
 		return toolbelt.Command{}, err
 	}
-	if strings.ContainsFunc(options.Name, unicode.IsSpace) {
-		return toolbelt.Command{}, invalid("name %s holds white space, which no container's name does; give part of one name", text.Quote(options.Name))
+	if strings.ContainsFunc(req.Name, unicode.IsSpace) {
+		return toolbelt.Command{}, invalid("name %s holds white space, which no container's name does; give part of one name", text.Quote(req.Name))
 	}
 	args := []string{"ps", "--no-trunc"}
-	if options.All {
+	if req.All {
 		args = append(args, "--all")
 	}
-	if options.Name != "" {
-		args = append(args, "--filter", "name="+regexp.QuoteMeta(options.Name))
+	if req.Name != "" {
+		args = append(args, "--filter", "name="+regexp.QuoteMeta(req.Name))
 	}
 	return plan(append(args, "--format", psFormat)...), nil
 }
 
 // PS lists containers, the newest first on Docker.
-func (in *Inspector) PS(ctx context.Context, options PSOptions) (PSResult, error) {
-	c, err := PlanPS(options)
+func (in *Inspector) PS(ctx context.Context, req PSRequest) (PSResult, error) {
+	c, err := PlanPS(req)
 	if err != nil {
 		return PSResult{Invocation: notRun}, err
 	}
@@ -106,7 +106,7 @@ func (in *Inspector) PS(ctx context.Context, options PSOptions) (PSResult, error
 	}
 	containers, err := ParsePS(out.Stdout)
 	// The engine also matches the slash that it puts before each name.
-	containers = slices.DeleteFunc(containers, func(c Container) bool { return !strings.Contains(c.Name, options.Name) })
+	containers = slices.DeleteFunc(containers, func(c Container) bool { return !strings.Contains(c.Name, req.Name) })
 	return PSResult{ran, containers}, err
 }
 

@@ -61,7 +61,7 @@ func TestOutputThatIsNotAListOfContainersIsAnError(t *testing.T) {
 
 func TestTheNameFilterIsLiteral(t *testing.T) {
 	executor := prints(`{"ID":"a","Names":"my.app"}{"ID":"b","Names":"my-app"}`)
-	result, err := inspector(t, dockerinspect.Config{Executor: executor}).PS(t.Context(), dockerinspect.PSOptions{All: true, Name: "y.a"})
+	result, err := inspector(t, dockerinspect.Config{Executor: executor}).PS(t.Context(), dockerinspect.PSRequest{All: true, Name: "y.a"})
 	require.NoError(t, err)
 	assert.Equal(t, []string{"docker", "ps", "--no-trunc", "--all", "--filter", `name=y\.a`, "--format"}, executor.commands[0].Argv[:7])
 	assert.Equal(t, containers{{ID: "a", Name: "my.app"}}, result.Containers)

@@ -12,7 +12,7 @@ import (
 // Tools returns docker_ps, docker_logs, docker_inspect and docker_compose_config.
 // All four only read.
 func (in *Inspector) Tools() []toolbelt.Tool {
-	budget := in.config.MaxResultBytes
+	budget := in.cfg.MaxResultBytes
 	return []toolbelt.Tool{
 		jsontool.New(jsontool.Spec[psPayload]{
 			Name: "docker_ps",
@@ -53,13 +53,13 @@ type psPayload struct {
 	Truncated bool `json:"truncated"`
 }
 
-func (in *Inspector) psTool(ctx context.Context, options PSOptions) jsontool.Reply[psPayload] {
-	result, err := in.PS(ctx, options)
+func (in *Inspector) psTool(ctx context.Context, req PSRequest) jsontool.Reply[psPayload] {
+	result, err := in.PS(ctx, req)
 	total := len(result.Containers)
 	reply := jsontool.Reply[psPayload]{Payload: psPayload{PSResult: result, Total: total}, Err: err, Items: total}
 	switch {
 	case err != nil:
-	case total == 0 && !options.All:
+	case total == 0 && !req.All:
 		reply.Message = "no running container matches; stopped containers are hidden, so call again with all set to true"
 	default:
 		reply.Message = "found " + text.Count(total, "container", "containers")

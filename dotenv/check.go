@@ -24,8 +24,8 @@ type CheckRequest struct {
 	Checks []Check
 }
 
-// A CheckReport describes a file without any of its values.
-type CheckReport struct {
+// A CheckResult describes a file without any of its values.
+type CheckResult struct {
 	// Valid means that no key, shown or withheld, is missing or extra, that no
 	// check failed, and that every line could be read.
 	Valid bool `json:"valid"`
@@ -54,7 +54,7 @@ type CheckReport struct {
 	Profiles []string `json:"profiles"`
 }
 
-// KeyInfo is all that a CheckReport tells of a key.
+// KeyInfo is all that a CheckResult tells of a key.
 type KeyInfo struct {
 	Key string `json:"key"`
 
@@ -67,16 +67,16 @@ type KeyInfo struct {
 
 // CheckFile reports on a file's keys, its unreadable lines and its portability.
 // It changes nothing.
-func (w *Workspace) CheckFile(ctx context.Context, request CheckRequest) (CheckReport, error) {
-	report, _, err := w.checkFile(ctx, request, unlimited)
+func (w *Workspace) CheckFile(ctx context.Context, req CheckRequest) (CheckResult, error) {
+	report, _, err := w.checkFile(ctx, req, unlimited)
 	return report, err
 }
 
-func (w *Workspace) checkFile(ctx context.Context, request CheckRequest, limit int) (r CheckReport, clauses string, err error) {
-	if slices.ContainsFunc(request.Checks, func(c Check) bool { return c.Kind == CheckPattern || c.Pattern != "" }) {
+func (w *Workspace) checkFile(ctx context.Context, req CheckRequest, limit int) (r CheckResult, clauses string, err error) {
+	if slices.ContainsFunc(req.Checks, func(c Check) bool { return c.Kind == CheckPattern || c.Pattern != "" }) {
 		return r, "", fault.New(toolbelt.ErrInvalidArguments, "a pattern cannot be checked on a file, because patterns could spell a secret out; use another check")
 	}
-	name, err := w.fileName(request.Path)
+	name, err := w.fileName(req.Path)
 	if err != nil {
 		return r, "", err
 	}
@@ -89,13 +89,13 @@ func (w *Workspace) checkFile(ctx context.Context, request CheckRequest, limit i
 	}
 	names := doc.names()
 	var keys comparison
-	if request.Example != "" {
-		if keys, err = w.compareExample(ctx, names, request); err != nil {
+	if req.Example != "" {
+		if keys, err = w.compareExample(ctx, names, req); err != nil {
 			return r, "", err
 		}
 	}
 	r.Missing, r.Extra, clauses = keys.missing, keys.extra, keys.clauses
-	failed, err := doc.check(ctx, request.Checks, limit)
+	failed, err := doc.check(ctx, req.Checks, limit)
 	if err != nil {
 		return r, "", err
 	}
@@ -136,8 +136,8 @@ type comparison struct {
 
 // compareExample withholds the example's keys by the same rules as the file's: it
 // may be another real file.
-func (w *Workspace) compareExample(ctx context.Context, file names, request CheckRequest) (c comparison, err error) {
-	name, err := w.fileName(request.Example)
+func (w *Workspace) compareExample(ctx context.Context, file names, req CheckRequest) (c comparison, err error) {
+	name, err := w.fileName(req.Example)
 	if err != nil {
 		return c, err
 	}
@@ -146,7 +146,7 @@ func (w *Workspace) compareExample(ctx context.Context, file names, request Chec
 		return c, err
 	}
 	checked := map[string]bool{}
-	for _, check := range request.Checks {
+	for _, check := range req.Checks {
 		checked[check.Key] = true
 	}
 	missing := example.keysNotIn(file.doc)

@@ -41,19 +41,19 @@ type Workspace struct {
 }
 
 // New returns the Workspace that config describes. It opens nothing.
-func New(config Config) (*Workspace, error) {
-	if config.MaxKeyLength < 0 {
-		return nil, fault.New(toolbelt.ErrInvalidArguments, "Config.MaxKeyLength is %d; give a positive length, or 0 for the default", config.MaxKeyLength)
+func New(cfg Config) (*Workspace, error) {
+	if cfg.MaxKeyLength < 0 {
+		return nil, fault.New(toolbelt.ErrInvalidArguments, "Config.MaxKeyLength is %d; give a positive length, or 0 for the default", cfg.MaxKeyLength)
 	}
 	w := &Workspace{
-		dialect: dialect{config.NoExportPrefix, config.KeepInlineComments, config.MaxKeyLength},
-		files:   config.Executor,
+		dialect: dialect{cfg.NoExportPrefix, cfg.KeepInlineComments, cfg.MaxKeyLength},
+		files:   cfg.Executor,
 	}
-	if config.Dir == "" {
+	if cfg.Dir == "" {
 		return w, nil
 	}
 	var err error
-	if w.dir, err = filepath.Abs(config.Dir); err != nil {
+	if w.dir, err = filepath.Abs(cfg.Dir); err != nil {
 		return nil, fmt.Errorf("making Config.Dir absolute: %w", err)
 	}
 	if w.files == nil {
@@ -67,7 +67,7 @@ func New(config Config) (*Workspace, error) {
 func (w *Workspace) Parse(text string) *Document { return w.dialect.parse(text) }
 
 // Serialize is the function [Serialize] with the Workspace's limit on keys.
-func (w *Workspace) Serialize(vars []Var, options SerializeOptions) Serialized {
-	out, _ := w.dialect.serialize(background, slices.Clone(vars), nil, options, unlimited)
+func (w *Workspace) Serialize(vars []Var, opts SerializeOptions) Serialized {
+	out, _ := w.dialect.serialize(background, slices.Clone(vars), nil, opts, unlimited)
 	return out.Serialized
 }

@@ -17,8 +17,8 @@ type EditRequest struct {
 	Unset []string
 }
 
-// An EditReport names the keys that an edit touched, in the order of the request.
-type EditReport struct {
+// An EditResult names the keys that an edit touched, in the order of the request.
+type EditResult struct {
 	Added []string `json:"added"`
 
 	// Updated holds a key even if its value was the same, so that setting a
@@ -36,20 +36,20 @@ type EditReport struct {
 //
 // It does all or nothing. A bad key gives [ErrInvalidKey], and an edit that would
 // change how any other key reads gives [ErrAmbiguousEdit].
-func (d *Document) Edit(request EditRequest) (*Document, EditReport, error) {
-	e, err := d.edit(background, request, unlimited)
-	return e.doc, e.EditReport, err
+func (d *Document) Edit(req EditRequest) (*Document, EditResult, error) {
+	e, err := d.edit(background, req, unlimited)
+	return e.doc, e.EditResult, err
 }
 
 // edited is the outcome of an edit, with the totals of notes for a tool's message.
 type edited struct {
-	EditReport
+	EditResult
 	doc     *Document
 	clauses string
 }
 
-func (d *Document) edit(ctx context.Context, request EditRequest, limit int) (edited, error) {
-	set, unset, err := d.dialect.readRequest(request)
+func (d *Document) edit(ctx context.Context, req EditRequest, limit int) (edited, error) {
+	set, unset, err := d.dialect.readRequest(req)
 	if err != nil {
 		return edited{}, err
 	}
@@ -81,7 +81,7 @@ func (d *Document) edit(ctx context.Context, request EditRequest, limit int) (ed
 			e.Added = append(e.Added, v.Key)
 		}
 	}
-	for _, key := range request.Unset {
+	for _, key := range req.Unset {
 		if d.has(key) && unset[key] {
 			e.Removed, unset[key] = append(e.Removed, key), false
 		}
@@ -99,15 +99,15 @@ func (d *Document) edit(ctx context.Context, request EditRequest, limit int) (ed
 }
 
 // readRequest checks the keys. It names a bad one by position: it may be a secret.
-func (d dialect) readRequest(request EditRequest) (set varList, unset map[string]bool, err error) {
-	set, unset = newVarList(make([]Var, len(request.Set))), make(map[string]bool, len(request.Unset))
-	for i, v := range request.Set {
+func (d dialect) readRequest(req EditRequest) (set varList, unset map[string]bool, err error) {
+	set, unset = newVarList(make([]Var, len(req.Set))), make(map[string]bool, len(req.Unset))
+	for i, v := range req.Set {
 		if flaw := d.keyFlaw(v.Key); flaw != none {
 			return set, nil, fault.New(ErrInvalidKey, "nothing was changed: in entry %d of set, %s", i+1, flawMessages[flaw])
 		}
 		set.put(v)
 	}
-	for i, key := range request.Unset {
+	for i, key := range req.Unset {
 		if flaw := d.keyFlaw(key); flaw != none {
 			return set, nil, fault.New(ErrInvalidKey, "nothing was changed: in entry %d of unset, %s", i+1, flawMessages[flaw])
 		}

@@ -63,7 +63,7 @@ func TestEditKeepsACommentOutOfTheValue(t *testing.T) {
 func TestEditRefuses(t *testing.T) {
 	for _, c := range []struct {
 		name, text string
-		request    dotenv.EditRequest
+		req        dotenv.EditRequest
 		want       error
 	}{
 		{"a bad key to set", "", dotenv.EditRequest{Set: vars("A", "1", "B="+secret, "1")}, dotenv.ErrInvalidKey},
@@ -73,7 +73,7 @@ func TestEditRefuses(t *testing.T) {
 		{"to break a value open", "A=\"" + secret + "\nZGU=\"\n", dotenv.EditRequest{Set: vars("B", "x\"\ny")}, dotenv.ErrAmbiguousEdit},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			edited, _, err := dotenv.Parse(c.text).Edit(c.request)
+			edited, _, err := dotenv.Parse(c.text).Edit(c.req)
 			require.ErrorIs(t, err, c.want)
 			assert.Nil(t, edited)
 			assert.NotContains(t, err.Error(), secret)

@@ -128,12 +128,12 @@ func ExampleWorkspace_SwitchProfile() {
 	w, remove := project(map[string]string{".env": "TOKEN=mine\n", ".env.prod": "TOKEN=theirs\n"})
 	defer remove()
 
-	request := dotenv.SwitchRequest{Profile: "prod", Run: true}
-	_, err := w.SwitchProfile(context.Background(), request)
+	req := dotenv.SwitchRequest{Profile: "prod", Run: true}
+	_, err := w.SwitchProfile(context.Background(), req)
 	fmt.Println(errors.Is(err, dotenv.ErrUnsavedChanges))
 
-	request.SaveAs = "dev"
-	report, err := w.SwitchProfile(context.Background(), request)
+	req.SaveAs = "dev"
+	report, err := w.SwitchProfile(context.Background(), req)
 	fmt.Println(report.Switched, report.Changed, err)
 	// Output:
 	// true

@@ -96,12 +96,12 @@ func (w *Workspace) profiles(ctx context.Context, dir string) ([]string, error) 
 // EditFile is [Document.Edit] on a file, which it creates if there is none. An
 // empty path means ".env". It writes through a symlink, and refuses a UTF-16
 // file with [ErrUnsupportedEncoding].
-func (w *Workspace) EditFile(ctx context.Context, path string, request EditRequest) (EditReport, error) {
-	e, err := w.editFile(ctx, path, request, unlimited)
-	return e.EditReport, err
+func (w *Workspace) EditFile(ctx context.Context, path string, req EditRequest) (EditResult, error) {
+	e, err := w.editFile(ctx, path, req, unlimited)
+	return e.EditResult, err
 }
 
-func (w *Workspace) editFile(ctx context.Context, path string, request EditRequest, limit int) (e edited, err error) {
+func (w *Workspace) editFile(ctx context.Context, path string, req EditRequest, limit int) (e edited, err error) {
 	name, err := w.fileName(path)
 	if err != nil {
 		return e, err
@@ -112,7 +112,7 @@ func (w *Workspace) editFile(ctx context.Context, path string, request EditReque
 			return nil, fault.New(ErrUnsupportedEncoding, "nothing was changed: %s", utf16Message)
 		}
 		var err error
-		if e, err = w.Parse(string(file.Data)).edit(ctx, request, limit); err != nil {
+		if e, err = w.Parse(string(file.Data)).edit(ctx, req, limit); err != nil {
 			return nil, err
 		}
 		return []byte(e.doc.src), nil

@@ -42,8 +42,8 @@ type Serialized struct {
 // Serialize writes vars as .env text. [Parse] reads every value back the same,
 // and so does each [Reader] that no warning names. Of duplicates, the last value
 // wins and the first position stays.
-func Serialize(vars []Var, options SerializeOptions) Serialized {
-	return new(Workspace).Serialize(vars, options)
+func Serialize(vars []Var, opts SerializeOptions) Serialized {
+	return new(Workspace).Serialize(vars, opts)
 }
 
 // serialized adds the totals of notes, for a tool's message.
@@ -54,7 +54,7 @@ type serialized struct {
 
 // serialize reuses the memory of vars. It leaves out those whose positions are in
 // nested, which ascends: a model gave a list or an object for their values.
-func (d dialect) serialize(ctx context.Context, vars []Var, nested []int, options SerializeOptions, limit int) (serialized, error) {
+func (d dialect) serialize(ctx context.Context, vars []Var, nested []int, opts SerializeOptions, limit int) (serialized, error) {
 	skipped, warnings := tally[Note]{limit: limit}, tally[Note]{limit: limit}
 	kept := newVarList(vars)
 	for i, v := range vars {
@@ -68,7 +68,7 @@ func (d dialect) serialize(ctx context.Context, vars []Var, nested []int, option
 			warnings.add(Note{Key: v.Key, Message: "the key is given more than once, and the last value is written"})
 		}
 	}
-	if options.SortKeys {
+	if opts.SortKeys {
 		slices.SortFunc(kept.vars, func(a, b Var) int { return strings.Compare(a.Key, b.Key) })
 	}
 	var out strings.Builder

@@ -24,8 +24,8 @@ type SwitchRequest struct {
 	Run bool `json:"run,omitzero" jsonschema:"true switches. Default false: only plan."`
 }
 
-// A SwitchReport says what a switch does to .env, by key and without any value.
-type SwitchReport struct {
+// A SwitchResult says what a switch does to .env, by key and without any value.
+type SwitchResult struct {
 	// Added, Removed and Changed are sorted.
 	Added   []string `json:"added"`
 	Removed []string `json:"removed"`
@@ -49,31 +49,31 @@ var templateProfiles = []string{"example", "sample", "template", "dist", "defaul
 // which no profile is a copy, comments included: one may hold a secret too. A byte
 // order mark, CRLF and final line breaks make no difference. A plan fails
 // wherever the run would, and the report comes with that error.
-func (w *Workspace) SwitchProfile(ctx context.Context, request SwitchRequest) (SwitchReport, error) {
-	name, err := w.profileName("profile", request.Profile)
+func (w *Workspace) SwitchProfile(ctx context.Context, req SwitchRequest) (SwitchResult, error) {
+	name, err := w.profileName("profile", req.Profile)
 	if err != nil {
-		return SwitchReport{}, err
+		return SwitchResult{}, err
 	}
 	current, err := w.files.Load(ctx, envFile)
 	if err != nil {
-		return SwitchReport{}, err
+		return SwitchResult{}, err
 	}
 	profile, err := w.loadProfile(ctx, name)
 	if err != nil {
-		return SwitchReport{}, err
+		return SwitchResult{}, err
 	}
 	report, err := w.planSwitch(current, profile)
 	if err != nil {
 		return report, err
 	}
-	if request.SaveAs != "" && current.Exists {
-		if err = w.saveProfile(ctx, request, current); err == nil {
-			report.warn("git may not ignore " + profilePrefix + request.SaveAs + ", which keeps the values of .env; check .gitignore before a commit")
+	if req.SaveAs != "" && current.Exists {
+		if err = w.saveProfile(ctx, req, current); err == nil {
+			report.warn("git may not ignore " + profilePrefix + req.SaveAs + ", which keeps the values of .env; check .gitignore before a commit")
 		}
 	} else {
 		err = w.checkSaved(ctx, current)
 	}
-	if err != nil || !request.Run {
+	if err != nil || !req.Run {
 		return report, err
 	}
 	err = w.activate(ctx, name, current, profile)
@@ -81,7 +81,7 @@ func (w *Workspace) SwitchProfile(ctx context.Context, request SwitchRequest) (S
 	return report, err
 }
 
-func (r *SwitchReport) warn(message string) { r.Warnings = append(r.Warnings, Note{Message: message}) }
+func (r *SwitchResult) warn(message string) { r.Warnings = append(r.Warnings, Note{Message: message}) }
 
 func (w *Workspace) profileName(argument, profile string) (string, error) {
 	switch {
@@ -107,7 +107,7 @@ func (w *Workspace) loadProfile(ctx context.Context, name string) (File, error) 
 	return file, fault.New(toolbelt.ErrNotFound, "there is no file %s; the profiles are: %s", text.Quote(name), cmp.Or(text.Join(profiles), "none"))
 }
 
-func (w *Workspace) planSwitch(current, profile File) (report SwitchReport, err error) {
+func (w *Workspace) planSwitch(current, profile File) (report SwitchResult, err error) {
 	from, err := w.parseFile(current)
 	if err != nil {
 		return report, err
@@ -161,12 +161,12 @@ func content(file File) []byte {
 }
 
 // saveProfile keeps current as the profile SaveAs or, for a plan, checks that it could.
-func (w *Workspace) saveProfile(ctx context.Context, request SwitchRequest, current File) error {
-	name, err := w.profileName("saveAs", request.SaveAs)
+func (w *Workspace) saveProfile(ctx context.Context, req SwitchRequest, current File) error {
+	name, err := w.profileName("saveAs", req.SaveAs)
 	if err != nil {
 		return err
 	}
-	if slices.Contains(templateProfiles, strings.ToLower(request.SaveAs)) {
+	if slices.Contains(templateProfiles, strings.ToLower(req.SaveAs)) {
 		return fault.New(toolbelt.ErrInvalidArguments, "%s is usually committed, and must not hold secrets; give saveAs another name", name)
 	}
 	create := func(file File) ([]byte, error) {
@@ -175,7 +175,7 @@ func (w *Workspace) saveProfile(ctx context.Context, request SwitchRequest, curr
 		}
 		return current.Data, nil
 	}
-	if request.Run {
+	if req.Run {
 		return w.files.Update(ctx, name, create)
 	}
 	file, err := w.files.Load(ctx, name)

@@ -141,12 +141,12 @@ type editArgs struct {
 	Unset []string `json:"unset,omitzero" jsonschema:"Keys to remove. Default: none."`
 }
 
-func (a editArgs) request() EditRequest {
-	request := EditRequest{Set: make([]Var, len(a.Set)), Unset: a.Unset}
+func (a editArgs) req() EditRequest {
+	req := EditRequest{Set: make([]Var, len(a.Set)), Unset: a.Unset}
 	for i, v := range a.Set {
-		request.Set[i] = Var{v.Key, string(v.Value)}
+		req.Set[i] = Var{v.Key, string(v.Value)}
 	}
-	return request
+	return req
 }
 
 func (e edited) summary() string {
@@ -160,18 +160,18 @@ func (w *Workspace) editTool() toolbelt.Tool {
 	}
 	type result struct {
 		Text string `json:"text"`
-		EditReport
+		EditResult
 	}
 	return jsontool.New(jsontool.Spec[result]{
 		Name: "env_edit", ReadOnly: true, Schemas: schemas,
 		Description: "Sets and removes keys in .env text, and returns the new text. Use it instead of rewriting the text: every other line and each comment stays byte for byte. " +
 			"One bad key fails the whole edit. It writes no file.",
 	}, func(ctx context.Context, in args) jsontool.Reply[result] {
-		e, err := w.Parse(in.Text).edit(ctx, in.request(), maxNotes)
+		e, err := w.Parse(in.Text).edit(ctx, in.req(), maxNotes)
 		if err != nil {
 			return jsontool.Reply[result]{Err: err}
 		}
-		return reply(result{e.doc.String(), e.EditReport}, nil, "%s", e.summary())
+		return reply(result{e.doc.String(), e.EditResult}, nil, "%s", e.summary())
 	})
 }
 
@@ -205,12 +205,12 @@ func (w *Workspace) fileCheckTool() toolbelt.Tool {
 		Example string  `json:"example,omitzero" jsonschema:"The path of a file to compare keys with, such as .env.example. Default: none."`
 		Checks  []Check `json:"checks,omitzero" jsonschema:"Tests of values, each skipped if its key is not set. Default: none."`
 	}
-	return jsontool.New(jsontool.Spec[CheckReport]{
+	return jsontool.New(jsontool.Spec[CheckResult]{
 		Name: "env_file_check", ReadOnly: true, Schemas: fileCheckSchemas(),
 		Enums: enums,
 		Description: "Lists a real .env file's keys, unreadable lines, portability findings and the profiles beside it, and can compare its keys with an example file and test values. " +
 			"Use it instead of reading the file. It never shows a value, withholds a key that may be a piece of one, and changes nothing.",
-	}, func(ctx context.Context, in args) jsontool.Reply[CheckReport] {
+	}, func(ctx context.Context, in args) jsontool.Reply[CheckResult] {
 		report, clauses, err := w.checkFile(ctx, CheckRequest{in.Path, in.Example, in.Checks}, maxNotes)
 		return reply(report, err, "%s is %s: %s%s", cmp.Or(in.Path, envFile), verdict(report.Valid, "valid"), countKeys(len(report.Keys)), clauses)
 	})
@@ -221,22 +221,22 @@ func (w *Workspace) fileEditTool() toolbelt.Tool {
 		pathArgs
 		editArgs
 	}
-	return jsontool.New(jsontool.Spec[EditReport]{
+	return jsontool.New(jsontool.Spec[EditResult]{
 		Name: "env_file_edit", Destructive: true, Schemas: schemas,
 		Description: "Sets and removes keys in a real .env file, which it creates if there is none. Use it instead of rewriting the file: every other line stays byte for byte. " +
 			"A value that it replaces or removes is gone for good. It never shows a value, and one bad key fails the whole edit.",
-	}, func(ctx context.Context, in args) jsontool.Reply[EditReport] {
-		e, err := w.editFile(ctx, in.Path, in.request(), maxNotes)
-		return reply(e.EditReport, err, "%s: %s", cmp.Or(in.Path, envFile), e.summary())
+	}, func(ctx context.Context, in args) jsontool.Reply[EditResult] {
+		e, err := w.editFile(ctx, in.Path, in.req(), maxNotes)
+		return reply(e.EditResult, err, "%s: %s", cmp.Or(in.Path, envFile), e.summary())
 	})
 }
 
 func (w *Workspace) fileSwitchTool() toolbelt.Tool {
-	return jsontool.New(jsontool.Spec[SwitchReport]{
+	return jsontool.New(jsontool.Spec[SwitchResult]{
 		Name: "env_file_switch", Destructive: true, Schemas: schemas,
 		Description: "Makes .env a copy of .env.<profile>, or repoints it if it is a symlink. Use it to change environments: by default it only lists the keys that would change, and run switches. " +
 			"It refuses to replace a .env that matches no profile, unless saveAs keeps it. It never shows a value.",
-	}, func(ctx context.Context, in SwitchRequest) jsontool.Reply[SwitchReport] {
+	}, func(ctx context.Context, in SwitchRequest) jsontool.Reply[SwitchResult] {
 		r, err := w.SwitchProfile(ctx, in)
 		format := "planned only, call with run true to switch .env to %s: %d added, %d removed, %d changed%s"
 		if r.Switched {

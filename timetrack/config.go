@@ -48,29 +48,29 @@ type Tracker struct {
 
 // New returns a Tracker. It does not touch the storage: a ledger that cannot be
 // read shows in the [State] of each call.
-func New(config Config) (*Tracker, error) {
-	budget, err := jsontool.Budget(config.MaxResultBytes)
+func New(cfg Config) (*Tracker, error) {
+	budget, err := jsontool.Budget(cfg.MaxResultBytes)
 	if err != nil {
 		return nil, err
 	}
-	defaults, err := details{project: config.DefaultProject}.clean()
+	defaults, err := details{project: cfg.DefaultProject}.clean()
 	if err != nil {
 		return nil, fault.New(toolbelt.ErrInvalidArguments, "Config.DefaultProject: %w", err)
 	}
-	if config.StoragePath != "" && config.Executor == nil {
-		if config.StoragePath, err = filepath.Abs(config.StoragePath); err != nil {
+	if cfg.StoragePath != "" && cfg.Executor == nil {
+		if cfg.StoragePath, err = filepath.Abs(cfg.StoragePath); err != nil {
 			return nil, fault.New(toolbelt.ErrInvalidArguments, "Config.StoragePath: %w", err)
 		}
-		config.Executor = LocalExecutor{Path: config.StoragePath}
+		cfg.Executor = LocalExecutor{Path: cfg.StoragePath}
 	}
-	if config.Now == nil {
-		config.Now = time.Now
+	if cfg.Now == nil {
+		cfg.Now = time.Now
 	}
 	return &Tracker{
-		store:   newStore(config.Executor, config.StoragePath),
+		store:   newStore(cfg.Executor, cfg.StoragePath),
 		project: defaults.project,
-		zone:    cmp.Or(config.Location, time.UTC),
+		zone:    cmp.Or(cfg.Location, time.UTC),
 		budget:  budget,
-		clock:   config.Now,
+		clock:   cfg.Now,
 	}, nil
 }

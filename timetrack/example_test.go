@@ -104,7 +104,7 @@ func april() (*timetrack.Ledger, time.Time) {
 
 func ExampleLedger_Report() {
 	ledger, now := april()
-	report, err := ledger.Report(now, timetrack.ReportOptions{GroupBy: timetrack.ByDay})
+	report, err := ledger.Report(now, timetrack.ReportOptions{GroupBy: timetrack.GroupDay})
 	if err != nil {
 		log.Panic(err)
 	}

@@ -12,31 +12,31 @@ import (
 	"github.com/toolbelt/toolbelt/internal/text"
 )
 
-// GroupBy is what a report's groups stand for.
-type GroupBy string
+// A Grouping is what a report's groups stand for.
+type Grouping string
 
 // Projects, tasks and tags come largest first, and then by key. An entry counts
 // under each of its tags, or under "(untagged)". Days, weeks and months come in
 // order, and split an entry at local midnight.
 const (
-	ByProject GroupBy = "project"
-	ByTask    GroupBy = "task"
-	ByTag     GroupBy = "tag"
-	ByDay     GroupBy = "day"   // 2026-12-31
-	ByWeek    GroupBy = "week"  // 2026-W53
-	ByMonth   GroupBy = "month" // 2026-12
+	GroupProject Grouping = "project"
+	GroupTask    Grouping = "task"
+	GroupTag     Grouping = "tag"
+	GroupDay     Grouping = "day"   // 2026-12-31
+	GroupWeek    Grouping = "week"  // 2026-W53
+	GroupMonth   Grouping = "month" // 2026-12
 )
 
-var groupings = []GroupBy{ByProject, ByTask, ByTag, ByDay, ByWeek, ByMonth}
+var groupings = []Grouping{GroupProject, GroupTask, GroupTag, GroupDay, GroupWeek, GroupMonth}
 
 // keys yields r's project, task or tags.
-func (g GroupBy) keys(r *row) iter.Seq[string] {
+func (g Grouping) keys(r *row) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		keys := r.tags
 		switch {
-		case g == ByProject:
+		case g == GroupProject:
 			keys = []string{r.project}
-		case g == ByTask:
+		case g == GroupTask:
 			keys = []string{r.task}
 		case len(keys) == 0:
 			keys = []string{"(untagged)"}
@@ -50,12 +50,12 @@ func (g GroupBy) keys(r *row) iter.Seq[string] {
 }
 
 // dateKey returns the day, week or month of a date.
-func (g GroupBy) dateKey(date time.Time) string {
+func (g Grouping) dateKey(date time.Time) string {
 	switch g {
-	case ByWeek:
+	case GroupWeek:
 		year, week := date.ISOWeek()
 		return fmt.Sprintf("%d-W%02d", year, week)
-	case ByMonth:
+	case GroupMonth:
 		return date.Format("2006-01")
 	}
 	return date.Format(time.DateOnly)
@@ -63,7 +63,7 @@ func (g GroupBy) dateKey(date time.Time) string {
 
 // A Report is the time in a window, in total and by group.
 type Report struct {
-	GroupBy GroupBy `json:"groupBy"`
+	GroupBy Grouping `json:"groupBy"`
 	Window
 
 	// Sum counts each entry once, whatever groups it is in.
@@ -101,7 +101,7 @@ type Sum struct {
 
 // Report sums the time in the window, that of the open entry included.
 func (l *Ledger) Report(now time.Time, opts ReportOptions) (Report, error) {
-	report := Report{GroupBy: cmp.Or(opts.GroupBy, ByProject), State: l.stateAt(now)}
+	report := Report{GroupBy: cmp.Or(opts.GroupBy, GroupProject), State: l.stateAt(now)}
 	by := report.GroupBy
 	if !slices.Contains(groupings, by) {
 		return report, fault.New(ErrUnknownGroup, "groupBy must be one of %s", text.Join(groupings))
@@ -116,7 +116,7 @@ func (l *Ledger) Report(now time.Time, opts ReportOptions) (Report, error) {
 		total   tally
 		groups  = tallies{}
 		days    = calendar{by: by, zone: now.Location(), groups: groups}
-		dated   = by == ByDay || by == ByWeek || by == ByMonth
+		dated   = by == GroupDay || by == GroupWeek || by == GroupMonth
 		covered int64 // the latest end so far
 	)
 	for _, r := range s.rows {
@@ -193,7 +193,7 @@ func (ts tallies) of(key string) *tally {
 // A calendar shares entries out among days, weeks or months. Entries come in
 // order of start, so it works out each day once however many cross it.
 type calendar struct {
-	by     GroupBy
+	by     Grouping
 	zone   *time.Location
 	groups tallies
 	ahead  []stretch // end to end, from the last entry's start

@@ -45,7 +45,7 @@ func TestCalendarTotalsMatchAMinuteByMinuteCount(t *testing.T) {
 			require.Greater(t, len(moments), 1, "the zone has no transition that year")
 
 			var l Ledger
-			want := map[GroupBy]map[string]Sum{ByDay: {}, ByWeek: {}, ByMonth: {}}
+			want := map[Grouping]map[string]Sum{GroupDay: {}, GroupWeek: {}, GroupMonth: {}}
 			for i := range 4 * len(moments) {
 				start := moments[i/4].Add(-time.Duration(random.IntN(36*60)) * time.Minute)
 				end := start.Add(time.Duration(1+random.IntN(72*60)) * time.Minute)
@@ -53,7 +53,7 @@ func TestCalendarTotalsMatchAMinuteByMinuteCount(t *testing.T) {
 				counted := map[string]bool{}
 				for at := start.In(location); at.Before(end); at = at.Add(time.Minute) {
 					weekYear, week := at.ISOWeek()
-					for by, key := range map[GroupBy]string{ByDay: at.Format("2006-01-02"), ByMonth: at.Format("2006-01"), ByWeek: fmt.Sprintf("%d-W%02d", weekYear, week)} {
+					for by, key := range map[Grouping]string{GroupDay: at.Format("2006-01-02"), GroupMonth: at.Format("2006-01"), GroupWeek: fmt.Sprintf("%d-W%02d", weekYear, week)} {
 						sum := want[by][key]
 						if sum.Total += 60_000; !counted[key] {
 							sum.Entries, counted[key] = sum.Entries+1, true
@@ -191,7 +191,7 @@ func TestTotalsPassWhatADurationHolds(t *testing.T) {
 	for i := range 10 {
 		mustLog(t, &l, LogRequest{Task: fmt.Sprint(i), Start: time.UnixMilli(0), End: noon})
 	}
-	report, err := l.Report(noon, ReportOptions{GroupBy: ByMonth})
+	report, err := l.Report(noon, ReportOptions{GroupBy: GroupMonth})
 	require.NoError(t, err)
 	assert.Equal(t, Millis(10*noon.UnixMilli()), report.Total)
 	assert.Equal(t, Millis(9*noon.UnixMilli()), report.Overlap)

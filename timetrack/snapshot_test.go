@@ -235,7 +235,7 @@ func FuzzSnapshot(f *testing.F) {
 		require.Equal(t, want.Entries, got.Entries)
 		require.Equal(t, l.unreadable, again.unreadable)
 
-		report, err := again.Report(noon, ReportOptions{GroupBy: ByTag})
+		report, err := again.Report(noon, ReportOptions{GroupBy: GroupTag})
 		require.NoError(t, err)
 		require.Equal(t, l.Status(noon).Total, report.Total)
 	})

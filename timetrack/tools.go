@@ -183,7 +183,7 @@ func (in windowArgs) options(call *call) ReportOptions {
 }
 
 type reportArgs struct {
-	GroupBy GroupBy `json:"groupBy,omitzero" jsonschema:"Default project"`
+	GroupBy Grouping `json:"groupBy,omitzero" jsonschema:"Default project"`
 	windowArgs
 }
 

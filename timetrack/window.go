@@ -28,8 +28,8 @@ type ReportOptions struct {
 	// window is rounded. Zero means no rounding. A list does not use it.
 	Round time.Duration
 
-	// GroupBy is for reports. Empty means [ByProject].
-	GroupBy GroupBy
+	// GroupBy is for reports. Empty means [GroupProject].
+	GroupBy Grouping
 
 	// Limit and Offset page through a list or timesheet. A zero Limit means all.
 	Limit, Offset int
@@ -130,7 +130,7 @@ func (l *Ledger) choose(now time.Time, opts ReportOptions, state *State) (select
 	s.rows = slices.DeleteFunc(slices.Clone(l.near(s.from, s.to, s.now)), func(r *row) bool {
 		return r.start < s.from && r.until(s.now) <= s.from
 	})
-	for _, f := range [...]filter{{ByProject, opts.Project}, {ByTag, opts.Tag}, {ByTask, opts.Task}} {
+	for _, f := range [...]filter{{GroupProject, opts.Project}, {GroupTag, opts.Tag}, {GroupTask, opts.Task}} {
 		if f.want = strings.TrimSpace(f.want); f.want == "" {
 			continue
 		}
@@ -156,7 +156,7 @@ func (s selection) rounded(ms int64) Millis {
 
 // A filter asks for one project, tag or task.
 type filter struct {
-	field GroupBy
+	field Grouping
 	want  string
 }
 

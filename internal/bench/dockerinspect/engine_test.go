@@ -96,7 +96,7 @@ func BenchmarkScalePS(b *testing.B) {
 	row := `{"ID":"` + strings.Repeat("a1", 32) + `","Names":"shop-api-#","Image":"example/api:1.4","Status":"Up 3 hours (healthy)",` +
 		`"Ports":"0.0.0.0:8080-\u003e80/tcp","State":"running","Project":"shop","Service":"api"}` + "\n"
 	scaleTool(b, "docker_ps", tooltest.Args{}, 12, func(n int) string { return repeat(n, row) }, func(in *dockerinspect.Inspector) error {
-		_, err := in.PS(b.Context(), dockerinspect.PSOptions{})
+		_, err := in.PS(b.Context(), dockerinspect.PSRequest{})
 		return err
 	})
 }

@@ -91,7 +91,7 @@ func BenchmarkScaleEdit(b *testing.B) {
 func BenchmarkScaleReport(b *testing.B) {
 	berlin, err := time.LoadLocation("Europe/Berlin")
 	require.NoError(b, err)
-	for _, by := range []timetrack.GroupBy{timetrack.ByProject, timetrack.ByTag, timetrack.ByDay} {
+	for _, by := range []timetrack.Grouping{timetrack.GroupProject, timetrack.GroupTag, timetrack.GroupDay} {
 		b.Run(string(by), func(b *testing.B) {
 			scale(b, "timer_report", always(tooltest.Args{"groupBy": by, "timezone": "Europe/Berlin"}), func(t *timetrack.Tracker, _ int) error {
 				return errOf(t.In(berlin).Report(b.Context(), timetrack.ReportOptions{GroupBy: by}))
