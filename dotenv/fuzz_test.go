@@ -105,11 +105,6 @@ func FuzzSecret(f *testing.F) {
 		at %= uint(len(text) + 1)
 		text = text[:at] + token + text[at:]
 		doc := dotenv.Parse(text)
-		for key := range doc.All() {
-			if strings.Contains(key, token) && len(key) > 2*len(token) {
-				t.Skip("a long name of words is taken for a key")
-			}
-		}
 		var checks []dotenv.Check
 		for _, kind := range []dotenv.CheckKind{dotenv.CheckNumber, dotenv.CheckPort, dotenv.CheckURL, dotenv.CheckEmail} {
 			checks = append(checks, dotenv.Check{Key: "A", Kind: kind})

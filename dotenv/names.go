@@ -79,9 +79,10 @@ func (s *scanner) likelyEnd() int {
 	return i
 }
 
-// The randomness from which a word is taken for a secret: anywhere, and where it
-// has the shape of padded base64.
+// The randomness from which a word is taken for a secret: in a stretch of it, as
+// when a token is glued to a name; as a whole; and where it has the shape of padded base64.
 const (
+	randomPart   = 64
 	surelyRandom = 24
 	likelyRandom = 8
 )
@@ -91,8 +92,8 @@ const (
 func (s *scanner) looksLikeSecret(afterBreak bool, before lineBefore) bool {
 	key, total := s.key(), 0
 	for word := range strings.SplitSeq(key, "_") {
-		n := randomness(word)
-		if total += n; n >= surelyRandom {
+		n, part := randomness(word)
+		if total += n; n >= surelyRandom || part >= randomPart {
 			return true
 		}
 	}
@@ -123,9 +124,12 @@ func (s *scanner) looksLikeSecret(afterBreak bool, before lineBefore) bool {
 // randomness scores a word by what random text has and names lack: changes
 // between capitals, small letters and digits, rare letters, and few vowels. A
 // capital that starts a word, as in apiKey, is one change. Most names are below 0.
-func randomness(word string) (n int) {
+// It also returns the score of the word's most random part.
+func randomness(word string) (n, part int) {
 	const sign, vowel = 8, 4
+	lowest := 0
 	for i := range len(word) {
+		n--
 		b := word[i]
 		switch b {
 		case 'a', 'e', 'i', 'o', 'u':
@@ -133,13 +137,14 @@ func randomness(word string) (n int) {
 		case 'j', 'q', 'x', 'z', 'J', 'Q', 'X', 'Z':
 			n += sign
 		}
-		if i == 0 {
-			continue
+		if i > 0 {
+			startsWord := isUpper(b) && (isLower(word[i-1]) || i+1 < len(word) && isLower(word[i+1]))
+			if isDigit(word[i-1]) != isDigit(b) || startsWord {
+				n += sign
+			}
 		}
-		startsWord := isUpper(b) && (isLower(word[i-1]) || i+1 < len(word) && isLower(word[i+1]))
-		if isDigit(word[i-1]) != isDigit(b) || startsWord {
-			n += sign
-		}
+		lowest = min(lowest, n)
+		part = max(part, n-lowest)
 	}
-	return n - len(word)
+	return n, part
 }

@@ -32,6 +32,7 @@ var leakCases = []struct{ name, text, piece string }{
 	{"pasted base64 with two pads", "FIRST=1\nabcdef== \n", "abcdef"},
 	{"pasted base32", "FIRST=1\nONSWGZLUEBSGCYLBMFQWCYLBMFQWCYI=", "ONSWGZLU"},
 	{"a pasted password", "FIRST=1\nXk9mP2q=L7 $w", "Xk9mP2q"},
+	{"a token glued to words", "FIRST=1\nproductiondatabaseauthorizationvalueq7Zp2Xv9Lm4Kd8Rw=x", "q7Zp2Xv9"},
 	{"wrapped base64", "FIRST=" + strings.Repeat("QUJD", 19) + "\nREU=", "REU"},
 	{"wrapped base64 under a bad key", "FIRST=1\na.b=" + strings.Repeat("QUJd", 19) + "\nREU=", "REU"},
 	{"a value that lost its opening quote", "FIRST=QUJD\nQU+D\nREU=\"", "REU"},
