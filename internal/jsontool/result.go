@@ -7,7 +7,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"sort"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -94,14 +93,26 @@ func (r Reply[Out]) shrink(budget int) ([]byte, error) {
 		cut.Err, cut.Caveat = r.Err, r.Caveat // the budget never changes the outcome
 		return cut
 	}
+	// Items are mostly of a size, so the size with n of them says how many fit.
+	// That takes half the probes of a bisection, which takes over if it fails.
+	const guesses = 6
 	var best []byte
-	sort.Search(r.Items, func(n int) bool {
-		data, err := keep(n).encode(budget)
-		if err == nil {
-			best = data
+	fits, over, bare := -1, r.Items, 0
+	for n, probes := 0, 1; over-fits > 1; probes++ {
+		data, err := keep(n).encode(2 * budget)
+		if err == nil && len(data) <= budget {
+			fits, best = n, data
+		} else {
+			over = n
 		}
-		return err != nil
-	})
+		next := (fits + over) / 2
+		if n == 0 {
+			bare = len(data)
+		} else if err == nil && probes <= guesses && len(data) > bare {
+			next = n * (budget - bare) / (len(data) - bare)
+		}
+		n = min(max(next, fits+1), over-1)
+	}
 	if best == nil {
 		return keep(0).dropFields(budget)
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -234,4 +235,20 @@ func TestSchemas(t *testing.T) {
 	assert.JSONEq(t, `{"type":"object","properties":{},"additionalProperties":false}`, string(empty.InputSchema))
 	assert.JSONEq(t, `{"type":"object","required":["ok","message"],"properties":{"ok":{"type":"boolean"},
 		"error":{"type":"string"},"message":{"type":"string"},"truncated":{"type":"boolean"}}}`, string(empty.OutputSchema))
+}
+
+func TestBudgetFindsTheLastItemThatFitsAmongUnevenOnes(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 200 {
+		reply, budget := pageOf("", 300), 256+random.IntN(3000)
+		items := reply.Payload.Items
+		for i := range items {
+			items[i] += strings.Repeat("x", 1<<random.IntN(10))
+		}
+		r := answer(t, budget, reply)
+		var got page
+		r.Into(t, &got)
+		require.Equal(t, items[:len(got.Items)], got.Items)
+		require.Greater(t, len(r.JSON)+len(`,""`)+len(items[len(got.Items)]), budget)
+	}
 }
