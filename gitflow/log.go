@@ -126,6 +126,9 @@ func (p *logParser) detect(opts LogOptions) {
 		var line string
 		line, rest = cutLine(rest)
 		_, line = cutGraph(line)
+		if unmarked := cutMark(line); delimiterIn(line) == "" {
+			line = unmarked
+		}
 		first, subject, _ := strings.Cut(line, " ")
 		switch delimiter := delimiterIn(line); {
 		case commitHeader(line) != "":
@@ -163,14 +166,21 @@ func cutGraph(line string) (graph, rest string) {
 	return line, ""
 }
 
+// cutMark drops what --left-right, --cherry-mark and --boundary put before an id.
+func cutMark(s string) string {
+	if len(s) > 2 && s[1] == ' ' && strings.IndexByte("<>=+-", s[0]) >= 0 {
+		return s[2:]
+	}
+	return s
+}
+
 // commitHeader returns the id in a line such as "commit 1a2b3c4 (HEAD -> main)", or "".
 func commitHeader(line string) string {
 	rest, ok := strings.CutPrefix(line, "commit ")
 	if !ok {
 		return ""
 	}
-	rest, _ = cutAnyPrefix(rest, "< ", "> ", "= ", "+ ", "- ") // --left-right, --cherry-mark and --boundary
-	rest, _, _ = strings.Cut(rest, "\t")                       // --source
+	rest, _, _ = strings.Cut(cutMark(rest), "\t") // --source
 	hash, after, _ := strings.Cut(rest, " ")
 	if next, _, _ := strings.Cut(after, " "); isHash(hash) && (next == "" || next[0] == '(' || isHash(next)) { // refs, or parents
 		return hash
@@ -260,56 +270,4 @@ func (p *logParser) readHeader(c *Commit, line string) {
 func isAttachment(line string) bool {
 	return strings.IndexByte(" +-@\\:", line[0]) >= 0 || strings.Contains(line, "\t") ||
 		hasAnyPrefix(line, "diff --", "Notes:", "Notes (", "rename to ", "copy to ") || hasAnyPrefix(line, patchHeaders...)
-}
-
-func isSignature(line string) bool {
-	return hasAnyPrefix(line, "gpg: ", "gpgsm: ", `Good "git" signature`, "No signature", "No principal matched", "Primary key fingerprint:")
-}
-
-func (p *logParser) parseOneline() {
-	var m margin
-	decorated, signed := false, false
-	for p.rest != "" {
-		line := p.next()
-		width, rest, ok := m.node(line, len(p.Commits) == 0)
-		hash, subject, _ := strings.Cut(rest, " ")
-		if ok && looksLikeHash(hash) {
-			m = width
-			p.begin().setHash(hash)
-			// The first line of a decorated log nearly always shows it: HEAD, a tag or a remote branch.
-			if refs, after, sure := cutDecoration(subject); sure || decorated && refs != "" {
-				if typ, _, _, _ := parseConventional(after); !sure && typ == "" {
-					p.doubt("starts with what was taken for a branch name", refs)
-				}
-				decorated, subject = true, after
-			}
-		} else if subject = m.strip(line); !signed {
-			if _, drawn := cutGraph(line); drawn != "" && (len(p.Commits) == 0 || subject != "" && !isAttachment(subject)) {
-				p.skip(line)
-			}
-			continue
-		}
-		// --show-signature puts its lines between the id and the subject.
-		if signed = isSignature(subject); !signed {
-			p.message = append(p.message, subject)
-		}
-	}
-	p.end()
-}
-
-// cutDecoration parts a leading list of refs from a subject. A list such as "(wip)"
-// may as well be the subject's own, and is not sure.
-func cutDecoration(subject string) (refs, rest string, sure bool) {
-	if !strings.HasPrefix(subject, "(") {
-		return "", subject, false
-	}
-	refs, rest, ok := strings.Cut(subject[1:]+" ", ") ")
-	if !ok || slices.ContainsFunc(strings.Split(refs, ", "), func(ref string) bool {
-		name, marked := cutAnyPrefix(ref, "HEAD -> ", "tag: ")
-		sure = sure || marked || name == "HEAD" || name == "grafted" || hasAnyPrefix(name, "origin/", "upstream/", "refs/")
-		return name != "HEAD" && brokenRule(name) != ""
-	}) {
-		return "", subject, false
-	}
-	return refs, rest, sure
 }

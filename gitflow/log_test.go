@@ -32,6 +32,8 @@ func TestParseLogReadsWhatGitPrints(t *testing.T) {
 	for options, shows := range map[string]string{
 		"": full, "--decorate=full --stat": full, "-p -m": full, "--graph --decorate -p --stat": full, "--graph --name-status": full, "--name-only": full,
 		"-z": full, "--source": full, "--left-right": full, "--oneline -z": "",
+		"--oneline --left-right": "", "--oneline --left-right -p": "", "--oneline --cherry-mark": "", "--oneline --log-size": "", "--pretty=reference": "",
+		"--oneline --parents": "", "--oneline --parents --graph --decorate": "",
 		"--format=fuller --date=iso": full, "--date=iso-strict --abbrev-commit": full, "--date=rfc --numstat": full, "--date=raw --parents": full, "--format=raw": full,
 		"--format=short": "author", "--format=full --graph": "author body", "--date=relative": "author body", "--date=unix": "author body", "--date=short": "author body",
 		"--oneline": "", "--oneline --decorate --graph": "", "--oneline --stat -p --notes": "", "--oneline --graph -p": "", "--format=oneline --numstat": "",
@@ -78,6 +80,9 @@ var pastedLogs = []struct {
 	want       string // each commit as author~type~scope~subject; empty where the text is not recognised
 	note       string
 }{
+	{name: "marks on some commits", text: "- 1a2b3c4 a\n1a2b3c5 b\n+ 1a2b3c6 c\n< 1a2b3c7 d\n", want: "~~~a ~~~b ~~~c ~~~d"},
+	{name: "an added line that starts with an id", text: "1a2b3c4 a\ndiff --git a/f b/f\n+ 1a2b3c5 b\n", want: "~~~a"},
+	{name: "a subject that starts with an id", text: "1a2b3c4 9f8e7d6 was wrong\n1a2b3c5 b\n", want: "~~~9f8e7d6 was wrong ~~~b"},
 	{name: "a subject in brackets", text: "1a2b3c4 (wip) try\n", want: "~~~(wip) try"},
 	{name: "a branch in a decorated log", text: "1a2b3c4 (HEAD -> main) a\n1a2b3c5 (topic) Fix(io): b\n", want: "~~~a ~fix~io~Fix(io): b"},
 	{name: "a bracket that may be a branch", text: "1a2b3c4 (tag: v1) a\n1a2b3c5 (wip) b\n", want: "~~~a ~~~b", note: "wip"},
