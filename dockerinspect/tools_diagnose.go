@@ -1,0 +1,7 @@
+package dockerinspect
+
+import "github.com/toolbelt/toolbelt"
+
+func (in *Inspector) diagnoseTools() []toolbelt.Tool {
+	return nil
+}
