@@ -5,6 +5,7 @@ package atomicfile_test
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -80,6 +81,50 @@ func TestAFailedStepLeavesOneWholeFile(t *testing.T) {
 		require.ErrorIs(t, err, syscall.ENOSPC)
 		assert.Equal(t, want == "new", errors.Is(err, atomicfile.ErrNotDurable))
 		holdsOnly(t, dir, want)
+	}
+}
+
+func TestAReadOnlyFileIsRefused(t *testing.T) {
+	dir := tempDir(t)
+	require.NoError(t, dir.Root.WriteFile("f", []byte("old"), 0o444))
+	err := dir.Replace("f", []byte("new"))
+	require.ErrorIs(t, err, atomicfile.ErrNotWritable)
+	assert.ErrorContains(t, err, "read-only")
+	holdsOnly(t, dir, "old")
+}
+
+func TestABusyRenameSaysToMountTheFolder(t *testing.T) {
+	dir := tempDir(t)
+	require.NoError(t, dir.Replace("f", []byte("old")))
+	dir.Before = func(step atomicfile.Step) error {
+		if step == atomicfile.StepRename {
+			return syscall.EBUSY
+		}
+		return nil
+	}
+	assert.ErrorContains(t, dir.Replace("f", []byte("new")), "mount its folder")
+	holdsOnly(t, dir, "old")
+}
+
+func TestCreateNeverOverwrites(t *testing.T) {
+	ways := map[string]func(atomicfile.Dir, string, []byte) error{
+		"as this system does":   atomicfile.Dir.Create,
+		"without unnamed files": atomicfile.ReserveAndReplace,
+	}
+	for name, create := range ways {
+		t.Run(name, func(t *testing.T) {
+			dir := tempDir(t)
+			failing := dir
+			failing.Before = func(atomicfile.Step) error { return syscall.ENOSPC }
+			require.ErrorIs(t, create(failing, "f", []byte("half")), syscall.ENOSPC)
+
+			require.NoError(t, create(dir, "f", []byte("first")))
+			require.ErrorIs(t, create(dir, "f", []byte("second")), fs.ErrExist)
+			assert.Equal(t, os.FileMode(0o600), holdsOnly(t, dir, "first").Mode())
+
+			require.NoError(t, dir.Root.Symlink("nothing", "link"))
+			assert.ErrorIs(t, create(dir, "link", nil), fs.ErrExist)
+		})
 	}
 }
 

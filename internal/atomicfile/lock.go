@@ -2,7 +2,10 @@ package atomicfile
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -19,7 +22,15 @@ const LockTimeout = 5 * time.Second
 // waits on the old one would then run beside one that holds the new.
 func Lock(ctx context.Context, path string) (unlock func(), err error) {
 	// It holds nothing, and at 0600 would shut out all users but the first.
-	return acquire(ctx, flock.New(path, flock.SetPermissions(0o666)))
+	anyUser := flock.SetPermissions(0o666)
+
+	// NFS grants an exclusive lock only on a file that is open for writing.
+	unlock, err = acquire(ctx, flock.New(path, anyUser, flock.SetFlag(os.O_CREATE|os.O_RDWR)))
+	if errors.Is(err, fs.ErrPermission) {
+		// The file is another user's. A local disk locks it all the same.
+		return acquire(ctx, flock.New(path, anyUser))
+	}
+	return unlock, err
 }
 
 // LockDir is Lock for all the files of a directory, and leaves nothing in it.

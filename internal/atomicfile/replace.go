@@ -1,4 +1,4 @@
-// Package atomicfile replaces files so that a reader, or a crash, sees the old
+// Package atomicfile writes files so that a reader, or a crash, sees the old
 // content or the new and nothing between, and locks out other writers meanwhile.
 package atomicfile
 
@@ -10,15 +10,19 @@ import (
 	"path/filepath"
 )
 
-// TempSuffix ends the name of a file that is being written. The name is fixed,
-// which the writer's lock makes safe, so the next write clears what a crash left.
+// TempSuffix ends the name of a file that is about to take another's place. The
+// name is fixed, which the writer's lock makes safe, so the next write clears what
+// a crash left. On Linux a file gets that name only once it is whole.
 const TempSuffix = ".toolbelt-tmp~"
 
 // ErrNotDurable marks a failure after the rename: readers see the new content,
 // but a power cut could still undo it.
 var ErrNotDurable = errors.New("the file was replaced, but its directory could not be synced")
 
-// A Step is one system call of a replacement.
+// errNoUnnamedFiles means that the system cannot make a file first and name it later.
+var errNoUnnamedFiles = errors.New("unnamed files are not supported")
+
+// A Step is one system call of a write.
 type Step string
 
 // The steps, in order.
@@ -30,7 +34,7 @@ const (
 	StepSyncDir Step = "sync directory"
 )
 
-// A Dir replaces files below Root. The caller holds a lock on them.
+// A Dir writes files below Root.
 type Dir struct {
 	Root *os.Root
 
@@ -39,28 +43,75 @@ type Dir struct {
 	Before func(Step) error
 }
 
-// Replace makes data the content of name. The file keeps its mode and, where the
-// system allows, its owner; a new one is 0600. A symlink at name is itself
-// replaced, so resolve it first to write through it.
+// Replace makes data the content of name, on which the caller holds a lock. A new
+// file has mode 0600. An existing one keeps its owner, mode and access list.
+//
+// It fails with [ErrNotWritable] where it cannot keep those, and wherever [Writable]
+// does. A symlink at name is itself replaced, so resolve it first to write through it.
 func (d Dir) Replace(name string, data []byte) error {
+	path := filepath.Join(d.Root.Name(), name)
+	if err := Writable(path); err != nil {
+		return err
+	}
 	old, err := d.Root.Stat(name)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return d.swap(name, func(temp string) error {
-		file, err := d.Root.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-		if err != nil {
-			return err
+	fill := func(file *os.File) error {
+		if old != nil {
+			if err := keepAccess(file, path, old); err != nil {
+				return fmt.Errorf("%w: its owner, mode or access list would be lost (%w)", ErrNotWritable, err)
+			}
 		}
-		return errors.Join(d.fill(file, data, old), file.Close())
+		return d.write(file, data)
+	}
+	return d.swap(name, func(temp string) error {
+		err := d.createUnnamed(temp, fill)
+		if errors.Is(err, errNoUnnamedFiles) {
+			return d.createNamed(temp, fill)
+		}
+		return err
 	})
+}
+
+// Create writes a new file of mode 0600, and needs no lock. If anything has that
+// name, a symlink to nothing included, it fails with [fs.ErrExist] and changes nothing.
+func (d Dir) Create(name string, data []byte) error {
+	err := d.do(StepCreate, func() error {
+		return d.createUnnamed(name, func(file *os.File) error { return d.write(file, data) })
+	})
+	switch {
+	case errors.Is(err, errNoUnnamedFiles):
+		return d.reserveAndReplace(name, data)
+	case err != nil:
+		return err
+	}
+	return d.syncParent(name)
+}
+
+// reserveAndReplace keeps other writers off name with an empty file.
+func (d Dir) reserveAndReplace(name string, data []byte) error {
+	if err := d.createNamed(name, func(*os.File) error { return nil }); err != nil {
+		return err
+	}
+	err := d.Replace(name, data)
+	if err != nil && !errors.Is(err, ErrNotDurable) {
+		_ = d.Root.Remove(name) // the write's error is the one to report
+	}
+	return err
+}
+
+// Relink makes name a symlink to target. The caller holds a lock on name.
+func (d Dir) Relink(name, target string) error {
+	return d.swap(name, func(temp string) error { return d.Root.Symlink(target, temp) })
 }
 
 // MkdirAll is os.MkdirAll with mode 0700. It syncs each new directory's parent,
 // or a power cut could take the directory and the synced files in it.
 func MkdirAll(dir string) error {
 	parent := filepath.Dir(dir)
-	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) || parent == dir {
+	_, err := os.Stat(dir)
+	if !errors.Is(err, fs.ErrNotExist) || parent == dir {
 		return err
 	}
 	if err := MkdirAll(parent); err != nil {
@@ -73,19 +124,21 @@ func MkdirAll(dir string) error {
 	return errors.Join(root.MkdirAll(filepath.Base(dir), 0o700), syncDir(root, "."), root.Close())
 }
 
-// Relink makes name a symlink to target.
-func (d Dir) Relink(name, target string) error {
-	return d.swap(name, func(temp string) error { return d.Root.Symlink(target, temp) })
+// createNamed makes a file that must not exist, and has fill write it.
+func (d Dir) createNamed(name string, fill func(*os.File) error) error {
+	file, err := d.Root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	return errors.Join(fill(file), file.Close())
 }
 
-func (d Dir) fill(file *os.File, data []byte, old fs.FileInfo) error {
-	if old != nil {
-		keepOwner(file, old)
-		if err := file.Chmod(old.Mode().Perm()); err != nil {
-			return err
-		}
-	}
-	if err := d.do(StepWrite, func() error { _, err := file.Write(data); return err }); err != nil {
+func (d Dir) write(file *os.File, data []byte) error {
+	err := d.do(StepWrite, func() error {
+		_, err := file.Write(data)
+		return err
+	})
+	if err != nil {
 		return err
 	}
 	return d.do(StepSync, file.Sync)
@@ -100,10 +153,15 @@ func (d Dir) swap(name string, create func(temp string) error) error {
 		err = d.do(StepRename, func() error { return d.Root.Rename(temp, name) })
 	}
 	if err != nil {
-		_ = d.Root.Remove(temp)
-		return err
+		_ = d.Root.Remove(temp) // if it stays, the next write removes it
+		return explainMount(err)
 	}
-	if err := d.do(StepSyncDir, func() error { return syncDir(d.Root, filepath.Dir(name)) }); err != nil {
+	return d.syncParent(name)
+}
+
+func (d Dir) syncParent(name string) error {
+	err := d.do(StepSyncDir, func() error { return syncDir(d.Root, filepath.Dir(name)) })
+	if err != nil {
 		return fmt.Errorf("%w: %w", ErrNotDurable, err)
 	}
 	return nil

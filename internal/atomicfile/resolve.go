@@ -23,15 +23,19 @@ func Resolve(path string) (string, error) {
 		if !errors.Is(err, fs.ErrNotExist) || path == filepath.Dir(path) {
 			return "", err
 		}
-		switch target, err := os.Readlink(path); {
+		target, err := os.Readlink(path)
+		switch {
 		case base == "":
 			path = dir[:len(dir)-1]
 		case err != nil:
-			path, missing = dir, filepath.Join(base, missing)
+			path = dir
+			missing = filepath.Join(base, missing)
 		case filepath.IsAbs(target):
-			path, links = target, links+1
+			path = target
+			links++
 		default:
-			path, links = dir+target, links+1
+			path = dir + target
+			links++
 		}
 	}
 	return "", fmt.Errorf("%s: too many symbolic links", path)

@@ -9,7 +9,11 @@ import (
 	"syscall"
 
 	"github.com/gofrs/flock"
+	"golang.org/x/sys/unix"
 )
+
+// ReadFile is os.ReadFile, in a way that lets a writer replace the file meanwhile.
+func ReadFile(path string) ([]byte, error) { return os.ReadFile(path) }
 
 func dirLock(dir string) *flock.Flock { return flock.New(dir, flock.SetFlag(os.O_RDONLY)) }
 
@@ -26,10 +30,30 @@ func syncDir(root *os.Root, name string) error {
 	return errors.Join(err, dir.Close())
 }
 
-// keepOwner stops an agent that runs as root from taking a user's 0600 file away
-// from them. Others may not give a file away, and so keep only its group.
-func keepOwner(file *os.File, old fs.FileInfo) {
-	if stat, ok := old.Sys().(*syscall.Stat_t); ok && file.Chown(int(stat.Uid), int(stat.Gid)) != nil {
-		_ = file.Chown(-1, int(stat.Gid))
+func deniesWriting(path string) bool {
+	err := unix.Access(path, unix.W_OK)
+	return errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
+}
+
+// keepAccess gives file the owner, access list and mode of the one at oldPath. It
+// sets only what differs, since some file systems refuse every such change.
+func keepAccess(file *os.File, oldPath string, old fs.FileInfo) error {
+	fresh, err := file.Stat()
+	if err != nil {
+		return err
 	}
+	want, wantKnown := old.Sys().(*syscall.Stat_t)
+	have, haveKnown := fresh.Sys().(*syscall.Stat_t)
+	if wantKnown && haveKnown && (want.Uid != have.Uid || want.Gid != have.Gid) {
+		if err := file.Chown(int(want.Uid), int(want.Gid)); err != nil {
+			return err
+		}
+	}
+	if err := keepAccessList(file, oldPath); err != nil {
+		return err
+	}
+	if fresh.Mode() == old.Mode() {
+		return nil
+	}
+	return file.Chmod(old.Mode())
 }
