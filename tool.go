@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"strings"
 	"time"
+
+	"github.com/toolbelt/toolbelt/internal/rename"
 )
 
 // A Tool is one function that a model can call, in a form that fits any agent
@@ -22,12 +24,60 @@ type Tool struct {
 	// meaning of the Model Context Protocol's hints.
 	ReadOnly, Destructive, OpenWorld bool
 
+	// TextOnly tools work only on text that the model already has. A host that
+	// gives the model the live tools can leave them out.
+	TextOnly bool
+
 	// Call runs the tool on a JSON object of arguments, which may be empty. It
 	// is safe for concurrent use, and is a field so that a host can wrap it.
 	//
 	// There is no second, Go error, because agent frameworks hide one from the
 	// model or end the run on it. A failure is a Result like any other.
 	Call func(ctx context.Context, args json.RawMessage) Result
+}
+
+// Prefix returns copies of tools whose names start with prefix, so that one
+// server can hold the tools of two repositories. Where a description, a schema
+// or a result's advice names one of tools, it gives the new name. What a result
+// quotes, such as a patch or a log, stays as it is.
+//
+// Providers allow letters, digits, "_" and "-" in a name.
+func Prefix(prefix string, tools []Tool) []Tool {
+	names := make([]string, len(tools))
+	for i, tool := range tools {
+		names[i] = tool.Name
+	}
+	renamer := rename.New(prefix, names)
+
+	renamed := make([]Tool, len(tools))
+	for i, tool := range tools {
+		call := tool.Call
+		tool.Name = prefix + tool.Name
+		tool.Description = renamer.Text(tool.Description)
+		tool.InputSchema = renamer.Schema(tool.InputSchema)
+		tool.OutputSchema = renamer.Schema(tool.OutputSchema)
+		tool.Call = func(ctx context.Context, args json.RawMessage) Result {
+			result := call(renamer.Announce(ctx), args)
+			result.JSON = renamer.Result(result.JSON)
+			return result
+		}
+		renamed[i] = tool
+	}
+	return renamed
+}
+
+// A Change is what a call is about to do, as a package's Config.Approve is asked
+// about it: once, after the call's checks and before its first effect.
+type Change struct {
+	// Tool is the name of the tool, without any [Prefix]. A call through the Go
+	// API gives the name of the tool that does the same.
+	Tool string `json:"tool"`
+
+	// Summary is one sentence for a person. It holds no secret value.
+	Summary string `json:"summary"`
+
+	// Destructive means that the change removes or replaces something.
+	Destructive bool `json:"destructive"`
 }
 
 // A Result is a tool's answer.
@@ -59,6 +109,7 @@ const (
 	ErrCommandNotFound  Code = "command_not_found" // the program is not installed
 	ErrOutsideRoot      Code = "outside_root"      // a path leaves the configured directory
 	ErrNotFound         Code = "not_found"         // no such file, revision or container
+	ErrDeclined         Code = "declined"          // Config.Approve refused the change, and nothing changed
 	ErrFailed           Code = "failed"            // anything else, such as a disk's or an Executor's own error
 )
 
@@ -118,8 +169,9 @@ func (c Command) String() string {
 
 // shellReads reports whether r can mean more than itself to a shell.
 func shellReads(r rune) bool {
-	plain := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
-	return !plain && !strings.ContainsRune("_-./:=@%+,", r)
+	letter := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z'
+	digit := '0' <= r && r <= '9'
+	return !letter && !digit && !strings.ContainsRune("_-./:=@%+,", r)
 }
 
 // Output is what a process left behind. A non-zero exit is data here; an

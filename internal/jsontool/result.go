@@ -4,9 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"maps"
-	"math"
-	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -16,20 +13,7 @@ import (
 	"github.com/toolbelt/toolbelt/internal/text"
 )
 
-const (
-	defaultBudget  = 40_000
-	minBudget      = 256 // room for the envelope alone
-	maxMessage     = 2_000
-	truncatedField = "truncated"
-)
-
-// Budget returns the budget that a Config's MaxResultBytes asks for.
-func Budget(maxResultBytes int) (int, error) {
-	if maxResultBytes != 0 && maxResultBytes < minBudget {
-		return 0, invalid("Config.MaxResultBytes is %d; give at least %d, or 0 for the default", maxResultBytes, minBudget)
-	}
-	return cmp.Or(maxResultBytes, defaultBudget), nil
-}
+const maxMessage = 2_000
 
 // status starts every result.
 type status struct {
@@ -38,22 +22,33 @@ type status struct {
 	Message string        `json:"message"`
 }
 
+// envelope is a whole result. The option that lifts the payload's fields to the
+// top is "embed" in the JSON module, and "inline" under GOEXPERIMENT=jsonv2,
+// where that module is an alias of the standard library. Each ignores the other's.
+type envelope[Out any] struct {
+	status
+	Payload Out `json:",embed,inline"` //nolint:staticcheck // it knows only one of the two options
+}
+
 // encoding writes U+FFFD for bytes that are not UTF-8, as a container may print,
 // and maps in a stable order. Names are not checked for repeats, which costs time
 // and which no payload holds.
-var encoding = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true), json.Deterministic(true))
+var encoding = json.JoinOptions(
+	jsontext.AllowInvalidUTF8(true),
+	jsontext.AllowDuplicateNames(true),
+	json.Deterministic(true),
+)
 
 var errOverBudget = errors.New("over the byte budget")
 
-func (r Reply[Out]) result(budget int) toolbelt.Result {
-	budget = cmp.Or(budget, math.MaxInt)
-	data, err := r.encode(budget)
+func (r Reply[Out]) result(limit limit) toolbelt.Result {
+	data, err := r.encode(limit)
 	if errors.Is(err, errOverBudget) {
-		data, err = r.shrink(budget)
+		data, err = r.shrink(limit)
 	}
 	if err != nil {
 		failure := fault.New(toolbelt.ErrFailed, "the result could not be written as JSON: %w", err)
-		return Reply[struct{}]{Err: failure}.result(budget)
+		return Reply[struct{}]{Err: failure}.result(limit)
 	}
 	if r.Err != nil {
 		_, r.Err = fault.Coded(r.Err)
@@ -61,111 +56,45 @@ func (r Reply[Out]) result(budget int) toolbelt.Result {
 	return toolbelt.Result{JSON: data, Err: r.Err}
 }
 
+// message returns the reply's message before it is shortened.
+func (r Reply[Out]) message() string {
+	if r.Message == "" && r.Err != nil {
+		return r.Err.Error()
+	}
+	return r.Message
+}
+
 func (r Reply[Out]) status() status {
-	s := status{OK: r.Err == nil, Error: r.Caveat, Message: r.Message}
+	s := status{OK: r.Err == nil, Error: r.Caveat}
 	if r.Err != nil {
 		s.Error, _ = fault.Coded(r.Err)
-		s.Message = cmp.Or(s.Message, r.Err.Error(), string(s.Error))
 	}
-	s.Message = text.OneLine(text.Clip(s.Message, maxMessage))
+	message := cmp.Or(r.message(), string(s.Error))
+	s.Message = text.OneLine(text.Clip(message, maxMessage))
 	return s
 }
 
-// encode gives up as soon as it passes budget, so a huge payload costs no more
+// encode gives up as soon as it passes the limit, so a huge payload costs no more
 // than one that fits.
-func (r Reply[Out]) encode(budget int) ([]byte, error) {
-	out := bounded{limit: budget}
-	err := json.MarshalWrite(&out, &struct {
-		status
-		Payload Out `json:",embed"`
-	}{r.status(), r.Payload}, encoding)
-	return out.buf.Bytes(), err
-}
-
-// shrink keeps as many items as fit. Where the rest is too large even with none,
-// whole fields go.
-func (r Reply[Out]) shrink(budget int) ([]byte, error) {
-	if r.Keep == nil || r.Items == 0 {
-		return r.dropFields(budget)
-	}
-	keep := func(n int) Reply[Out] {
-		cut := r.Keep(n)
-		cut.Err, cut.Caveat = r.Err, r.Caveat // the budget never changes the outcome
-		return cut
-	}
-	// Items are mostly of a size, so the size with n of them says how many fit.
-	// That takes half the probes of a bisection, which takes over if it fails.
-	const guesses = 6
-	var best []byte
-	fits, over, bare := -1, r.Items, 0
-	for n, probes := 0, 1; over-fits > 1; probes++ {
-		data, err := keep(n).encode(2 * budget)
-		if err == nil && len(data) <= budget {
-			fits, best = n, data
-		} else {
-			over = n
-		}
-		next := (fits + over) / 2
-		if n == 0 {
-			bare = len(data)
-		} else if err == nil && probes <= guesses && len(data) > bare {
-			next = n * (budget - bare) / (len(data) - bare)
-		}
-		n = min(max(next, fits+1), over-1)
-	}
-	if best == nil {
-		return keep(0).dropFields(budget)
-	}
-	return best, nil
-}
-
-// dropFields leaves out the payload's largest fields until the rest fits, and
-// then shortens the message.
-func (r Reply[Out]) dropFields(budget int) ([]byte, error) {
-	whole, err := json.Marshal(&r.Payload, encoding)
+func (r Reply[Out]) encode(limit limit) ([]byte, error) {
+	out := boundedBuffer{limit: limit.bytes}
+	err := json.MarshalWrite(&out, &envelope[Out]{r.status(), r.Payload}, encoding)
 	if err != nil {
 		return nil, err
 	}
-	var fields map[string]jsontext.Value
-	if err := json.Unmarshal(whole, &fields); err != nil {
-		return nil, err
+	if !limit.allows(out.buf.Bytes()) {
+		return nil, errOverBudget
 	}
-	delete(fields, truncatedField)
-	bySize := slices.SortedFunc(maps.Keys(fields), func(a, b string) int {
-		return cmp.Or(len(fields[b])-len(fields[a]), cmp.Compare(a, b))
-	})
-
-	message := text.Clip(r.status().Message, budget/3)
-	cut := Reply[remains]{Payload: remains{true, fields}, Message: message, Err: r.Err, Caveat: r.Caveat}
-	for dropped := 0; ; dropped++ {
-		data, err := cut.encode(budget)
-		switch {
-		case !errors.Is(err, errOverBudget):
-			return data, err
-		case dropped < len(bySize):
-			delete(fields, bySize[dropped])
-			cut.Message = message + " (left out to fit the result size limit: " + text.Join(bySize[:dropped+1]) + ")"
-		case len(cut.Message) > 8:
-			cut.Message = text.Clip(cut.Message, len(cut.Message)/2)
-		default: // only a host's own, very long code comes here
-			return cut.encode(math.MaxInt)
-		}
-	}
+	return out.buf.Bytes(), nil
 }
 
-// remains is a payload that has lost fields.
-type remains struct {
-	Truncated bool                      `json:"truncated"`
-	Fields    map[string]jsontext.Value `json:",embed"`
-}
-
-// bounded is a buffer that fails past its limit.
-type bounded struct {
+// boundedBuffer fails a write that would take it past its limit.
+type boundedBuffer struct {
 	buf   bytes.Buffer
 	limit int
 }
 
-func (b *bounded) Write(p []byte) (int, error) {
+func (b *boundedBuffer) Write(p []byte) (int, error) {
 	if len(p) > b.limit-b.buf.Len() {
 		return 0, errOverBudget
 	}

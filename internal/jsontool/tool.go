@@ -8,8 +8,10 @@
 package jsontool
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"math"
 	"reflect"
 	"slices"
 	"sync"
@@ -18,12 +20,13 @@ import (
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/internal/fault"
+	"github.com/toolbelt/toolbelt/internal/rename"
 )
 
 // A Spec is all of a tool but its handler. Out is the handler's payload.
 type Spec[Out any] struct {
-	Name, Description                string
-	ReadOnly, Destructive, OpenWorld bool
+	Name, Description                          string
+	ReadOnly, Destructive, OpenWorld, TextOnly bool
 
 	// Enums lists the argument types that have a fixed set of values.
 	Enums []Enum
@@ -44,7 +47,8 @@ func Always[Out any](payload Out) func(context.Context) Out {
 	return func(context.Context) Out { return payload }
 }
 
-// A Reply is a handler's answer.
+// A Reply is a handler's answer. Pass one whose payload can grow through
+// [CutList], or make it with [Fit].
 type Reply[Out any] struct {
 	// Payload's fields follow "message", on failure too.
 	Payload Out
@@ -71,23 +75,29 @@ type Reply[Out any] struct {
 func New[In, Out any](spec Spec[Out], handle func(context.Context, In) Reply[Out]) toolbelt.Tool {
 	shape := shapeOf[In](spec)
 	return toolbelt.Tool{
-		Name: spec.Name, Description: spec.Description,
-		InputSchema: slices.Clone(shape.input), OutputSchema: slices.Clone(shape.output),
-		ReadOnly: spec.ReadOnly, Destructive: spec.Destructive, OpenWorld: spec.OpenWorld,
+		Name:         spec.Name,
+		Description:  spec.Description,
+		InputSchema:  slices.Clone(shape.input),
+		OutputSchema: slices.Clone(shape.output),
+		ReadOnly:     spec.ReadOnly,
+		Destructive:  spec.Destructive,
+		OpenWorld:    spec.OpenWorld,
+		TextOnly:     spec.TextOnly,
 		Call: func(ctx context.Context, args json.RawMessage) toolbelt.Result {
+			limit := limit{bytes: cmp.Or(spec.Budget, math.MaxInt), renamers: rename.Announced(ctx)}
 			var in In
 			err := fault.Context(ctx)
 			if err == nil {
 				err = decodeArguments(args, shape.decode, reflect.ValueOf(&in).Elem())
 			}
 			if err == nil {
-				return handle(ctx, in).result(spec.Budget)
+				return handle(ctx, in).result(limit)
 			}
 			refusal := Reply[Out]{Err: err}
 			if spec.Blank != nil {
 				refusal.Payload = spec.Blank(ctx)
 			}
-			return refusal.result(spec.Budget)
+			return refusal.result(limit)
 		},
 	}
 }
@@ -108,7 +118,8 @@ var shapes sync.Map // shapeKey to shape
 
 func shapeOf[In, Out any](spec Spec[Out]) shape {
 	key := shapeKey{spec.Name, reflect.TypeFor[In](), reflect.TypeFor[Out]()}
-	if known, ok := shapes.Load(key); ok {
+	known, ok := shapes.Load(key)
+	if ok {
 		return known.(shape)
 	}
 	s := shape{

@@ -5,6 +5,7 @@ package tooltest
 import (
 	"bytes"
 	"encoding/json"
+	"os"
 	"slices"
 	"sync"
 	"testing"
@@ -81,4 +82,13 @@ func resolve(t testing.TB, raw json.RawMessage) *jsonschema.Resolved {
 	require.NoError(t, err)
 	resolved.Store(string(raw), r)
 	return r
+}
+
+// Size returns quick, or full where TOOLBELT_FULL is set, as it is in CI. It sizes
+// property tests and large inputs.
+func Size(quick, full int) int {
+	if os.Getenv("TOOLBELT_FULL") != "" {
+		return full
+	}
+	return quick
 }

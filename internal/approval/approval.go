@@ -1,0 +1,34 @@
+// Package approval puts a change to the host's Config.Approve.
+package approval
+
+import (
+	"context"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/internal/fault"
+	"github.com/toolbelt/toolbelt/internal/secret"
+	"github.com/toolbelt/toolbelt/internal/text"
+)
+
+// maxSummary keeps a question readable, whatever the model put in a name.
+const maxSummary = 500
+
+// Ask returns nil if change may go ahead, as any may where approve is nil. An
+// error of approve gives [toolbelt.ErrDeclined], and a context that ended during
+// the wait gives its own code.
+//
+// The caller holds no lock while it asks, and afterwards checks again what the
+// summary rested on.
+func Ask(ctx context.Context, approve func(context.Context, toolbelt.Change) error, change toolbelt.Change) error {
+	if approve == nil {
+		return nil
+	}
+	summary := secret.Hide(change.Summary, secret.Shapes)
+	change.Summary = text.Clip(text.OneLine(summary), maxSummary)
+
+	err := approve(ctx, change)
+	if err == nil || ctx.Err() != nil {
+		return fault.Context(ctx)
+	}
+	return fault.New(toolbelt.ErrDeclined, "the change was declined (%w); nothing changed, so ask the user how to go on", err)
+}

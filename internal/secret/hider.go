@@ -1,0 +1,187 @@
+package secret
+
+import (
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+const (
+	// shortestValue is the least that a Hider looks for. Anything shorter is in every text.
+	shortestValue = 3
+
+	// shortestInsideWord is the length from which a value is hidden inside a longer word too.
+	shortestInsideWord = 6
+)
+
+// A Hider hides the secrets of one program in what it prints: the values of its
+// variables, and all that [Find] knows. The zero Hider and nil know no values. It
+// is safe for concurrent use.
+type Hider struct {
+	values []knownValue
+}
+
+type knownValue struct {
+	key, value string
+
+	// anchor is a part of value that no escaping changes.
+	anchor string
+
+	// spellings matches value with any of its characters escaped. It is nil
+	// where none can be.
+	spellings func() *regexp.Regexp
+}
+
+// NewHider returns the Hider for a program whose variables are environ, as
+// KEY=value. It hides the values of those with secret names, and the passwords
+// inside the others, also where they are escaped for a URL or JSON.
+//
+// A value is left if it is one of public, such as the name of the image or the
+// service, or that of a variable that names a user: hiding "postgres" wherever it
+// stands would give it away.
+func NewHider(environ []string, public ...string) *Hider {
+	public = slices.Concat(public, userNames(environ))
+	h := &Hider{}
+	for _, pair := range environ {
+		key, value, _ := strings.Cut(pair, "=")
+		for _, secret := range secretsIn(key, value) {
+			known := slices.ContainsFunc(h.values, func(v knownValue) bool { return v.value == secret })
+			if len(secret) >= shortestValue && !known && !isState(secret) && !slices.Contains(public, secret) {
+				h.values = append(h.values, newKnownValue(key, secret))
+			}
+		}
+	}
+	return h
+}
+
+// userNames returns the users that the variables name, alone or in URLs.
+func userNames(environ []string) []string {
+	var users []string
+	for _, pair := range environ {
+		key, value, _ := strings.Cut(pair, "=")
+		key = strings.ToUpper(key)
+		if strings.HasSuffix(key, "USER") || strings.HasSuffix(key, "USERNAME") {
+			users = append(users, value)
+		}
+		_, rest, _ := strings.Cut(value, "://")
+		user, password, _ := strings.Cut(userInfoOf(rest), ":")
+		if password != "" && !isUserToken(user, password) {
+			users = append(users, user)
+		}
+	}
+	return users
+}
+
+// secretsIn returns the secrets that one variable holds. A value of many lines
+// gives each, since a log has them one at a time.
+func secretsIn(key, value string) []string {
+	var secrets []string
+	if IsName(key) {
+		lines := strings.FieldsFunc(value, func(r rune) bool { return r == '\n' || r == '\r' })
+		for _, line := range lines {
+			line = strings.TrimSpace(line)
+			// An env file leaves its quotes in the value, and a program may take them off.
+			secrets = append(secrets, line, strings.Trim(line, `"'`))
+		}
+	}
+	for _, match := range Find(value, Shapes|Assignment) {
+		secret := value[match.Start:match.End]
+		secrets = append(secrets, secret)
+		decoded, err := url.PathUnescape(secret)
+		if err == nil && !strings.Contains(decoded, "\n") {
+			secrets = append(secrets, decoded)
+		}
+	}
+	return secrets
+}
+
+func newKnownValue(key, value string) knownValue {
+	known := knownValue{key: key, value: value, anchor: alphanumeric.longestRun(value)}
+	if known.anchor != value {
+		known.spellings = sync.OnceValue(func() *regexp.Regexp { return spellingsOf(value) })
+	}
+	return known
+}
+
+// spellingsOf allows each character its own escape, since no two encoders agree on
+// which need one.
+func spellingsOf(value string) *regexp.Regexp {
+	var pattern strings.Builder
+	for _, r := range value {
+		if r < utf8.RuneSelf && alphanumeric[r] {
+			pattern.WriteRune(r)
+			continue
+		}
+		var inURL, inJSON strings.Builder
+		for _, b := range []byte(string(r)) {
+			fmt.Fprintf(&inURL, "%%%02x", b)
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&inJSON, `\\+u%04x`, unit)
+		}
+		itself := regexp.QuoteMeta(string(r))
+		switch r {
+		case '"', '\'', '\\', '/':
+			itself = `\\*` + itself
+		case ' ':
+			itself = `[ +]`
+		case '\t':
+			itself = `\t|\\+t`
+		}
+		fmt.Fprintf(&pattern, "(?:(?i:%s|%s)|%s)", &inURL, &inJSON, itself)
+	}
+	// Only a value of megabytes fails, and that is then found as it is written.
+	spellings, _ := regexp.Compile(pattern.String())
+	return spellings
+}
+
+// Hide returns text with [HiddenKey] in place of each known value, and [Hidden] in
+// place of other secrets. It keeps the text's lines.
+func (h *Hider) Hide(text string) string {
+	var matches []Match
+	if h != nil {
+		for _, known := range h.values {
+			matches = known.appendMatches(matches, text)
+		}
+	}
+	matches = append(matches, scan(text, Shapes|Assignment)...)
+	return replace(text, merge(matches))
+}
+
+func (v knownValue) appendMatches(matches []Match, text string) []Match {
+	if !strings.Contains(text, v.anchor) {
+		return matches
+	}
+	for offset := 0; offset < len(text); {
+		start, end := v.index(text[offset:])
+		if start < 0 {
+			break
+		}
+		start += offset
+		end += offset
+		wholeWord := startsWord(text, start) && alphanumeric.runEnd(text[:min(end+1, len(text))], end) == end
+		if wholeWord || len(v.value) >= shortestInsideWord {
+			matches = append(matches, Match{Start: start, End: end, key: v.key})
+		}
+		offset = end
+	}
+	return matches
+}
+
+// index returns the bounds of the value's first spelling in text, or -1.
+func (v knownValue) index(text string) (start, end int) {
+	if v.spellings == nil || v.spellings() == nil {
+		start = strings.Index(text, v.value)
+		return start, start + len(v.value)
+	}
+	bounds := v.spellings().FindStringIndex(text)
+	if bounds == nil {
+		return -1, -1
+	}
+	return bounds[0], bounds[1]
+}

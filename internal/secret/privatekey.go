@@ -1,0 +1,124 @@
+package secret
+
+import "strings"
+
+const (
+	// shortestKeyRun is the length from which a run of base64 counts as part of a key.
+	shortestKeyRun = 16
+
+	// longestKey bounds the text between a key's first and last line.
+	longestKey = 32 << 10
+)
+
+var labelBytes = alphabetOf(upperBytes + digitBytes + " ")
+
+// IsKeyLine reports whether line could be a full line from the middle of a private
+// key: base64 alone, as wide as programs wrap it. It is for text that may have
+// lost the key's first and last lines, such as a hunk or the tail of a log.
+func IsKeyLine(line string) bool {
+	line = strings.TrimSpace(line)
+	wrapped := len(line) == 64 || len(line) == 70 || len(line) == 76
+	return wrapped && base64Bytes.spells(line) && capitals.occursIn(line) && smallLetters.occursIn(line)
+}
+
+// privateKey finds the body of the key whose first or last line has its label at
+// offset. A label with no body, as in the code that reads keys, is no secret.
+func (s *scanner) privateKey(offset int) int {
+	start, found := s.after(offset, "-BEGIN ", "-END ")
+	if !found {
+		return offset
+	}
+	labelEnd := labelBytes.runEnd(s.text, start)
+	if !strings.Contains(s.text[start:labelEnd], "PRIVATE KEY") {
+		return labelEnd
+	}
+	if strings.HasPrefix(s.text[offset:], "-END ") {
+		s.keyLinesBefore(offset)
+		return labelEnd
+	}
+
+	rest := s.text[labelEnd:min(labelEnd+longestKey, len(s.text))]
+	rest, _, _ = strings.Cut(rest, "-BEGIN ")
+	body, _, closed := strings.Cut(rest, "-END ")
+	s.keyBody(labelEnd, labelEnd+len(body), closed)
+	if closed {
+		return labelEnd + len(body) + len("-END ")
+	}
+	return labelEnd
+}
+
+// keyBody finds the base64 of a key in text[start:end]. The lines may have a
+// prefix, as in a log, or be joined by spaces or \n, as in a variable. A key that
+// is not closed ends at the first line that is not part of it.
+func (s *scanner) keyBody(start, end int, closed bool) {
+	const preambleLines = 5 // the rest of the label's line, headers and a blank line
+	begun := false
+	number := 0
+	for line := range strings.Lines(s.text[start:end]) {
+		found := s.keyRuns(start, start+len(line), begun)
+		start += len(line)
+		number++
+		if !found && !closed && (begun || number > preambleLines) {
+			return
+		}
+		begun = begun || found
+	}
+}
+
+// keyRuns finds the parts of a key in the line text[start:end], and reports whether
+// it has a long one. Once the key has begun, a short run can be its last.
+func (s *scanner) keyRuns(start, end int, begun bool) (found bool) {
+	if s.text[start] == '+' { // as likely a patch's mark as the key's
+		start++
+	}
+	line := s.text[:end]
+	for start < end {
+		if line[start] == '\\' { // an escaped line break
+			start += len(`\n`)
+			continue
+		}
+		runEnd := base64Bytes.runEnd(line, start)
+		switch run := line[start:runEnd]; {
+		case len(run) >= shortestKeyRun && (begun || found || capitals.occursIn(run)):
+			s.add(PrivateKey, start, runEnd)
+			found = true
+		case run != "" && (begun || found) && len(run)%4 == 0 && endsKeyLine(line[runEnd:]):
+			s.add(PrivateKey, start, runEnd)
+		}
+		start = max(runEnd, start+1)
+	}
+	return found
+}
+
+var keyLineEnd = alphabetOf(" \t\r\n\"',+-\\nr")
+
+// endsKeyLine reports whether rest holds no more than what follows a line of a key.
+func endsKeyLine(rest string) bool { return keyLineEnd.spells(rest) }
+
+// keyLinesBefore finds the lines of a key whose start is lost, above the last line,
+// in which offset lies.
+func (s *scanner) keyLinesBefore(offset int) {
+	start := max(offset-longestKey, 0)
+	above := s.text[start:offset]
+	end := strings.LastIndexByte(above, '\n')
+	var last Match // it may be short, so it counts only below a full line
+	for isLast := true; end > 0; isLast = false {
+		lineStart := strings.LastIndexByte(above[:end], '\n') + 1
+		line := strings.TrimRight(above[lineStart:end], " \r")
+		run := strings.TrimPrefix(line[base64Bytes.runStart(line, len(line)):], "+")
+		runEnd := start + lineStart + len(line)
+		switch {
+		case len(run) >= shortestKeyRun:
+			s.add(PrivateKey, runEnd-len(run), runEnd)
+			if last.End > 0 {
+				s.add(PrivateKey, last.Start, last.End)
+				last = Match{}
+			}
+		case isLast && run != "":
+			last = Match{Start: runEnd - len(run), End: runEnd}
+		default:
+			return
+		}
+		end = lineStart - 1
+	}
+}

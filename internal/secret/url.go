@@ -1,0 +1,131 @@
+package secret
+
+import (
+	"slices"
+	"strings"
+)
+
+var (
+	urlBytes = allBut(" \t\r\n\"")
+	dsnBytes = allBut(" \t\r\n\"'`=")
+)
+
+// minUserToken is the length from which a URL's user, with no password, is taken for a token.
+const minUserToken = 16
+
+// url finds the secrets of the URL whose "://" stands at offset.
+func (s *scanner) url(offset int) int {
+	start, found := s.after(offset, "://", `:\/\/`)
+	if !found {
+		return offset
+	}
+	end := start
+	for end < len(s.text) && urlBytes[s.text[end]] && !strings.HasPrefix(s.text[end:], "://") {
+		end++
+	}
+	userInfo := userInfoOf(s.text[start:end])
+	user, password, _ := strings.Cut(userInfo, ":")
+	if isUserToken(user, password) {
+		s.add(URLPassword, start, start+len(user))
+	} else if !isStandIn(password) {
+		s.add(URLPassword, start+len(user)+len(":"), start+len(userInfo))
+	}
+	s.query(start+len(userInfo), end)
+	return end
+}
+
+// userInfoOf returns what stands before the host in a URL without its scheme.
+// People leave "/", "?" and "@" unescaped in a password, so the last "@" that can
+// end one does.
+func userInfoOf(url string) string {
+	first := strings.IndexByte(url, '@')
+	if first < 0 {
+		return ""
+	}
+	authority, _, hasPath := strings.Cut(url[:first], "/")
+	_, port, hasColon := strings.Cut(authority, ":")
+	port, _, hasQuery := strings.Cut(port, "?")
+	isHost := !hasColon || digits.spells(port) || strings.HasPrefix(authority, "[") || isStandIn(port)
+	if isHost && (hasPath || hasQuery || strings.Contains(authority, "?")) {
+		return "" // the "@" belongs to the path or the query
+	}
+
+	rest := url[first:]
+	beforeQuery, query, _ := strings.Cut(rest, "?")
+	parameter, _, _ := strings.Cut(query, "@")
+	if strings.Contains(parameter, "=") { // as in ?mail=a@example.com
+		rest = beforeQuery
+	}
+	if !hasColon {
+		rest, _, _ = strings.Cut(rest, "/") // the user may be a mail address
+	}
+	rest, _, _ = strings.Cut(rest, "/@") // as in registry/@scope/package
+	return url[:first+strings.LastIndexByte(rest, '@')]
+}
+
+// isUserToken reports whether a URL carries its secret as the user, as the
+// remotes of git hosts and the keys of error trackers do.
+func isUserToken(user, password string) bool {
+	noPassword := password == "" || password == "x-oauth-basic"
+	return noPassword && len(user) >= minUserToken && digits.occursIn(user) && !isStandIn(user)
+}
+
+// query finds the values of the parameters with secret names in text[start:end].
+func (s *scanner) query(start, end int) {
+	mark := strings.IndexAny(s.text[start:end], "?#;")
+	if mark < 0 {
+		return
+	}
+	for start += mark + 1; start < end; {
+		length := strings.IndexAny(s.text[start:end], "&;'")
+		if length < 0 {
+			length = end - start
+		}
+		name, value, _ := strings.Cut(s.text[start:start+length], "=")
+		if isSecretParameter(name) && !isStandIn(value) {
+			s.add(URLPassword, start+len(name)+len("="), start+length)
+		}
+		start += length + 1
+	}
+}
+
+func isSecretParameter(name string) bool {
+	signatures := []string{"sig", "signature", "x-amz-signature", "x-goog-signature"}
+	return IsName(name) || slices.Contains(signatures, strings.ToLower(name))
+}
+
+// dataSourceName finds the password in user:password@tcp(host), the form of Go's
+// MySQL driver. Offset is at the "@".
+func (s *scanner) dataSourceName(offset int) int {
+	const longest = 256
+	_, found := s.after(offset, "@tcp(", "@unix(")
+	if !found {
+		return offset
+	}
+	before := s.text[max(offset-longest, 0):offset]
+	userInfo := before[dsnBytes.runStart(before, len(before)):]
+	_, password, _ := strings.Cut(userInfo, ":")
+	if !strings.HasPrefix(password, "//") && !isStandIn(password) {
+		s.add(URLPassword, offset-len(password), offset)
+	}
+	return offset
+}
+
+var variableBytes = alphabetOf(upperBytes + digitBytes + "_")
+
+// isStandIn reports whether value is empty or only stands for a secret, as
+// ${PASSWORD}, %s, *** and <hidden> do.
+func isStandIn(value string) bool {
+	for _, brackets := range [][2]string{{"${", "}"}, {"$(", ")"}, {"{", "}"}, {"<", ">"}, {"[", "]"}} {
+		inner, opened := strings.CutPrefix(value, brackets[0])
+		inner, closed := strings.CutSuffix(inner, brackets[1])
+		if opened && closed && !strings.Contains(inner, ":-") { // a default is a value
+			return true
+		}
+	}
+	name, isVariable := strings.CutPrefix(value, "$")
+	if isVariable && variableBytes.spells(name) {
+		return true
+	}
+	return value == "%s" || strings.Trim(value, "*") == ""
+}
