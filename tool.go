@@ -137,6 +137,10 @@ type Command struct {
 	// ReadOnly means that the command changes nothing.
 	ReadOnly bool
 
+	// MaxOutput is the most bytes to keep of each stream. Zero means 16 MiB. An
+	// Executor that keeps less says so in [Output].
+	MaxOutput int
+
 	// KeepEnd means that of a stream too long to keep, the end matters and the
 	// start can go.
 	KeepEnd bool

@@ -153,6 +153,7 @@ type page struct {
 	Title     string   `json:"title"`
 	Count     int      `json:"count"`
 	Items     []string `json:"items"`
+	Extras    []string `json:"extras,omitempty"`
 	Truncated bool     `json:"truncated"`
 }
 
@@ -170,9 +171,41 @@ func pageOf(title string, n int) jsontool.Reply[page] {
 	for i := range n {
 		p.Items = append(p.Items, fmt.Sprintf("item %04d", i))
 	}
-	return jsontool.Reply[page]{Payload: p, Message: "all", Items: n, Keep: func(n int) jsontool.Reply[page] {
-		return jsontool.Reply[page]{Payload: page{title, p.Count, p.Items[:n], true}, Message: "some"}
-	}}
+	reply := jsontool.Reply[page]{Payload: p, Message: "found"}
+	return jsontool.CutList(reply, "items", "call page again", func(p *page) *[]string { return &p.Items })
+}
+
+func TestTheListAddedLastIsCutFirst(t *testing.T) {
+	reply := pageOf("", 20)
+	reply.Payload.Extras = reply.Payload.Items
+	reply = jsontool.CutList(reply, "extras", "", func(p *page) *[]string { return &p.Extras })
+
+	var got page
+	r := answer(t, 500, reply)
+	r.Into(t, &got)
+	assert.Len(t, got.Items, 20)
+	assert.Equal(t, fmt.Sprintf("found; %d of 20 extras fit the result size limit", len(got.Extras)), r.Fields["message"])
+
+	r = answer(t, 300, reply)
+	assert.Empty(t, r.Fields["extras"])
+	assert.Contains(t, r.Fields["message"], "of 20 items fit the result size limit: call page again; 0 of 20 extras")
+}
+
+func TestFitBuildsTheLargestReplyThatFits(t *testing.T) {
+	reply := jsontool.Fit(1000, func(n int) jsontool.Reply[page] {
+		return jsontool.Reply[page]{Payload: page{Title: strings.Repeat("x", n), Truncated: n < 1000}, Message: "some"}
+	})
+	assert.Len(t, answer(t, 400, reply).JSON, 400)
+}
+
+func TestARenamedResultKeepsToTheBudget(t *testing.T) {
+	for budget := 256; budget < 280; budget++ {
+		tool := jsontool.New(jsontool.Spec[page]{Name: "page", Budget: budget},
+			func(context.Context, struct{}) jsontool.Reply[page] { return pageOf("", 100) })
+		r := tooltest.Call(t, toolbelt.Prefix("first_", []toolbelt.Tool{tool}), "first_page", nil)
+		assert.Contains(t, r.Fields["message"], "call first_page again")
+		assert.LessOrEqual(t, len(r.JSON), budget)
+	}
 }
 
 func TestEnvelope(t *testing.T) {
@@ -196,7 +229,7 @@ func TestBudgetKeepsAsManyWholeItemsAsFit(t *testing.T) {
 		r.Into(t, &got)
 		assert.True(t, got.Truncated)
 		assert.Equal(t, 1000, got.Count)
-		assert.Greater(t, len(r.JSON), budget-len(`,"item 0000"`))
+		assert.Greater(t, len(r.JSON), budget-len(`,"item 0000"`)-1) // the count in the message may grow too
 	}
 }
 
@@ -249,6 +282,6 @@ func TestBudgetFindsTheLastItemThatFitsAmongUnevenOnes(t *testing.T) {
 		var got page
 		r.Into(t, &got)
 		require.Equal(t, items[:len(got.Items)], got.Items)
-		require.Greater(t, len(r.JSON)+len(`,""`)+len(items[len(got.Items)]), budget)
+		require.Greater(t, len(r.JSON)+len(`,""`)+len(items[len(got.Items)])+1, budget)
 	}
 }

@@ -25,7 +25,8 @@ func (s *scanner) assignment(offset int) int {
 	if nameEnd < shortestKey || digits[before[nameEnd-1]] && digits[before[nameEnd-2]] {
 		return offset // a time or an address, as most colons in a log are
 	}
-	name := before[nameBytes.runStart(before, nameEnd):nameEnd]
+	nameStart := nameBytes.runStart(before, nameEnd)
+	name := before[nameStart:nameEnd]
 	// Alone, "key" is a cache's or a map's far more often than a secret.
 	if !IsName(name) || strings.EqualFold(name, "key") {
 		return offset
@@ -35,6 +36,10 @@ func (s *scanner) assignment(offset int) int {
 	spaced := blanks[s.text[start-1]]
 	start, end, quoted := s.valueAt(start)
 	value := s.text[start:end]
+	if strings.HasSuffix(before[:nameStart], "?") || strings.HasSuffix(before[:nameStart], "&") {
+		value, _, _ = strings.Cut(value, "&") // a query's next parameter
+		end = start + len(value)
+	}
 	// In "invalid token: expired" and "password= user=a" the next word is no value.
 	prose := spaced && !quoted && (plainValueBytes.spells(value) || strings.Contains(strings.TrimRight(value, "="), "="))
 	if !prose && !isStandIn(value) && !isState(value) {

@@ -27,7 +27,8 @@ var meanings = func() map[string]meaning {
 		describes: `file filename path dir directory folder name names prefix suffix header type format
 			length len size min max limit count ttl timeout lifetime age expiry expires expiration expire
 			duration interval seconds minutes hours days enabled disabled required method mode policy
-			algorithm alg rounds url uri endpoint host port user username issuer audience provider driver`,
+			algorithm alg rounds url uri endpoint host port user username issuer audience provider driver
+			error exception`,
 		qualifiesKey: `public publishable sort partition primary foreign cache routing idempotency`,
 	}
 	meanings := map[string]meaning{}

@@ -79,7 +79,7 @@ func (s *scanner) keyRuns(start, end int, begun bool) (found bool) {
 		}
 		runEnd := base64Bytes.runEnd(line, start)
 		switch run := line[start:runEnd]; {
-		case len(run) >= shortestKeyRun && (begun || found || capitals.occursIn(run)):
+		case len(run) >= shortestKeyRun && (begun || found || startsKey(run, line[runEnd:])):
 			s.add(PrivateKey, start, runEnd)
 			found = true
 		case run != "" && (begun || found) && len(run)%4 == 0 && endsKeyLine(line[runEnd:]):
@@ -88,6 +88,14 @@ func (s *scanner) keyRuns(start, end int, begun bool) (found bool) {
 		start = max(runEnd, start+1)
 	}
 	return found
+}
+
+// startsKey tells the first line of a key from a long name in the code near a label.
+func startsKey(run, rest string) bool {
+	const longestName = 40
+	isDER := strings.HasPrefix(run, "MI") // how a sequence of over 127 bytes starts
+	random := isDER || digits.occursIn(run) || len(run) > longestName
+	return random && (rest == "" || keyLineEnd[rest[0]])
 }
 
 var keyLineEnd = alphabetOf(" \t\r\n\"',+-\\nr")

@@ -36,7 +36,7 @@ var hidden = []struct{ name, text, want string }{
 	{"a MySQL data source", "dsn root:p@ss@tcp(db:3306)/x", "dsn root:<hidden>@tcp(db:3306)/x"},
 	{"a bearer token", "sent Bearer " + random + ".", "sent Bearer <hidden>."},
 	{"a short one in a header", "Authorization: Bearer abc", "Authorization: Bearer <hidden>"},
-	{"basic credentials", `"authorization":"Basic dTpw"`, `"authorization":"Basic <hidden>"`},
+	{"basic credentials", "Authorization: Basic dTpw", "Authorization: Basic <hidden>"},
 	{"a JWT", "got " + jwt + ".", "got <hidden>."},
 	{"GitHub", "x" + "ghp_" + random + "abcd!", "x<hidden>!"},
 	{"OpenAI", `\n` + "sk-" + random, `\n<hidden>`},
@@ -131,6 +131,28 @@ func TestFileNames(t *testing.T) {
 		assert.Equal(t, c.env, secret.IsEnvFile(c.name), c.name)
 		assert.Equal(t, c.template, secret.IsTemplate(c.name), c.name)
 	}
+}
+
+func TestEnvValues(t *testing.T) {
+	lines := []struct{ line, want string }{
+		{"# The shop", "# The shop"},
+		{"export PORT = 80 # was 81\r", "export PORT = <hidden>\r"},
+		{"EMPTY=", "EMPTY="},
+		{"# OLD=wren", "# OLD=<hidden>"},
+		{`CERT="one`, "CERT=<hidden>"},
+		{"# two", "<hidden>"},
+		{"=======", "======="},
+		{`THREE=3"`, "<hidden>"},
+		{"a pasted password", "<hidden>"},
+		{"d3JlbiB3cmVuIHc=", "<hidden>"},
+		{"a.b=c", "a.b=<hidden>"},
+	}
+	var text, want strings.Builder
+	for _, c := range lines {
+		text.WriteString(c.line + "\n")
+		want.WriteString(c.want + "\n")
+	}
+	assert.Equal(t, want.String(), secret.HideEnvValues(text.String()))
 }
 
 func TestKeyLine(t *testing.T) {

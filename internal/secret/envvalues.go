@@ -1,0 +1,83 @@
+package secret
+
+import "strings"
+
+// HideEnvValues returns the text of a .env file with every value hidden, line for
+// line. Keys, empty values, conflict markers and the prose of comments stay. A line
+// that is none of these goes whole, since it may be part of a value.
+//
+// Pass the whole file where it is at hand: a line inside a quoted value can look
+// like a key or a comment.
+func HideEnvValues(text string) string {
+	matches := scan(text, Shapes|Assignment)
+	var openQuote byte // of a value that began on an earlier line
+	offset := 0
+	for line := range strings.Lines(text) {
+		content := strings.TrimRight(line, " \t\r\n")
+		var start int
+		start, openQuote = envValueOf(content, openQuote)
+		if start < len(content) {
+			matches = append(matches, Match{Start: offset + start, End: offset + len(content)})
+		}
+		offset += len(line)
+	}
+	return replace(text, merge(matches))
+}
+
+// envValueOf says from where on line is to be hidden, and which quote is open after it.
+func envValueOf(line string, openQuote byte) (start int, stillOpen byte) {
+	nothing := len(line)
+	if isConflictMarker(line) {
+		return nothing, openQuote
+	}
+	if openQuote != 0 {
+		return 0, quoteLeftOpen(line, openQuote)
+	}
+
+	rest := strings.TrimLeft(strings.TrimPrefix(line, "\ufeff"), " \t")
+	commented := strings.HasPrefix(rest, "#")
+	rest = strings.TrimPrefix(strings.TrimLeft(rest, "# \t"), "export ")
+	keyStart := len(line) - len(rest)
+	key, text, assigns := strings.Cut(rest, "=")
+	key = strings.TrimSpace(key)
+	text = strings.TrimLeft(text, " \t")
+
+	isKey := assigns && key != "" && nameBytes.spells(key)
+	switch {
+	case isKey && isPaddedBase64(key, text), !isKey && !commented, IsKeyLine(rest):
+		return keyStart, 0
+	case !isKey, text == "", text == `""`, text == "''":
+		return nothing, 0
+	case !commented && strings.IndexByte("\"'`", text[0]) >= 0:
+		stillOpen = quoteLeftOpen(text[1:], text[0])
+	}
+	return len(line) - len(text), stillOpen
+}
+
+// isPaddedBase64 reports whether key=value is rather the last line of some base64.
+func isPaddedBase64(key, value string) bool {
+	mixedCase := capitals.occursIn(key) && smallLetters.occursIn(key)
+	return mixedCase && alphanumeric.spells(key) && strings.Trim(value, `="'`) == ""
+}
+
+// quoteLeftOpen returns quote, or 0 if text closes it.
+func quoteLeftOpen(text string, quote byte) byte {
+	for i := 0; i < len(text); i++ {
+		switch text[i] {
+		case '\\':
+			i++
+		case quote:
+			return 0
+		}
+	}
+	return quote
+}
+
+func isConflictMarker(line string) bool {
+	for _, marker := range []string{"<<<<<<<", "|||||||", "=======", ">>>>>>>"} {
+		if line == marker || strings.HasPrefix(line, marker+" ") {
+			return true
+		}
+	}
+	return false
+}
