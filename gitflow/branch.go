@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/gitflow/internal/git"
+	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
 	"github.com/toolbelt/toolbelt/internal/fault"
 	"github.com/toolbelt/toolbelt/internal/text"
 )
@@ -37,7 +39,7 @@ type Outcome struct {
 }
 
 func outcomeOf(out toolbelt.Output) Outcome {
-	return Outcome{out.ExitCode, printable(out.Stdout), printable(out.Stderr)}
+	return Outcome{out.ExitCode, git.Printable(out.Stdout), git.Printable(out.Stderr)}
 }
 
 var notRun = Outcome{ExitCode: -1}
@@ -66,14 +68,12 @@ func (r *Repo) Branch(ctx context.Context, req BranchRequest) (BranchResult, err
 	case d.onlyReads():
 		err = r.newJob(ctx).readBranches(d, &result)
 	case r.cfg.ReadOnly:
-		result.Plan, err = d.unchecked(r.cfg), errReadOnly
+		result.Plan, err = d.unchecked(r.cfg), git.ErrReadOnly
 	default:
 		err = r.changeBranch(ctx, d, &result)
 	}
 	return result, err
 }
-
-var errReadOnly = fault.New(ErrReadOnly, "this host allows no changes to the repository, so nothing ran; show the plan to a person instead")
 
 func (r *Repo) changeBranch(ctx context.Context, d *draft, result *BranchResult) error {
 	done, err := r.takeTurn(ctx)
@@ -84,33 +84,33 @@ func (r *Repo) changeBranch(ctx context.Context, d *draft, result *BranchResult)
 
 	j := r.newJob(ctx)
 	tip := j.check(d)
-	if j.err != nil {
-		return j.err
+	if j.Err != nil {
+		return j.Err
 	}
 	result.Plan = d.plan(r.cfg)
-	out := j.exec(j.change(d.args()...))
+	out := j.Run(j.ChangeCommand(d.args()...))
 	result.Outcome, result.Truncated = outcomeOf(out), out.StdoutCut || out.StderrCut
 	// A failing hook can follow a step that took effect, so the tip is given either way.
 	if tip != "" && d.rewrites() && d.Action != ActionPublish {
 		result.OldTip = tip
-		if j.err == nil {
+		if j.Err == nil {
 			result.Notes = append(result.Notes, "To get the old commits back, create a branch with base "+tip+".")
 		}
 	}
 	if out.ExitCode > 0 && (d.Action == ActionMerge || d.Action == ActionRebase) {
-		switch s := j.afresh().snapshot(); {
+		switch s := j.fresh().snapshot(); {
 		case len(s.conflicted) > 0:
-			result.Conflicted = pathsOf(s.conflicted)
+			result.Conflicted = porcelain.Paths(s.conflicted)
 			return stoppedAt(string(d.Action), result.Conflicted)
 		case string(s.operation) == string(d.Action):
-			return fmt.Errorf("%w; the %s is still in progress, so continue or abort it with git_resolve", j.err, d.Action)
+			return fmt.Errorf("%w; the %s is still in progress, so continue or abort it with git_resolve", j.Err, d.Action)
 		}
 	}
-	if i := slices.IndexFunc(remedies, func(r remedy) bool { return r.action == d.Action && strings.Contains(result.Stderr, r.complaint) }); i >= 0 && j.err != nil {
-		return fmt.Errorf("%w; %s", j.err, remedies[i].advice)
+	if i := slices.IndexFunc(remedies, func(r remedy) bool { return r.action == d.Action && strings.Contains(result.Stderr, r.complaint) }); i >= 0 && j.Err != nil {
+		return fmt.Errorf("%w; %s", j.Err, remedies[i].advice)
 	}
 	result.did = d.describe(tip, result.Outcome)
-	return j.err
+	return j.Err
 }
 
 // A remedy is what to do about a complaint of git's, whose own advice needs a shell.
@@ -154,13 +154,6 @@ func (d *draft) describe(tip string, out Outcome) string {
 	return fmt.Sprintf("pushed %s to %s", d.Branch, d.Remote)
 }
 
-// afresh returns a job in the same place that has not failed.
-func (j *job) afresh() *job {
-	fresh := *j
-	fresh.err = nil
-	return &fresh
-}
-
 func stoppedAt(operation string, paths []string) error {
 	return fault.New(toolbelt.ErrCommandFailed, "the %s stopped at conflicts in %s; see them with git_conflicts, then resolve and continue, or abort, with git_resolve", operation, quoteSome(paths))
 }
@@ -170,13 +163,13 @@ const listFormat = "%(HEAD)%09%(refname:lstrip=2)%09%(upstream:lstrip=2)%09%(ups
 
 func (j *job) readBranches(d *draft, result *BranchResult) error {
 	result.Plan = d.plan(j.cfg)
-	out := j.exec(j.git(d.args()...))
+	out := j.Run(j.ReadCommand(d.args()...))
 	result.Outcome = outcomeOf(out)
 	if out.StdoutCut {
-		j.refuse(toolbelt.ErrTooLarge, "the list of branches is over the limit of 16 MiB; give a narrower glob")
+		j.Refuse(toolbelt.ErrTooLarge, "the list of branches is over the limit of 16 MiB; give a narrower glob")
 	}
-	if j.err != nil {
-		return j.err
+	if j.Err != nil {
+		return j.Err
 	}
 	if d.Action == ActionCurrent {
 		result.Current = strings.TrimSuffix(string(out.Stdout), "\n")
@@ -186,7 +179,7 @@ func (j *job) readBranches(d *draft, result *BranchResult) error {
 		return nil
 	}
 	result.Branches = []Branch{}
-	for _, line := range split(string(out.Stdout), "\n") {
+	for _, line := range porcelain.Split(string(out.Stdout), "\n") {
 		fields := strings.Split(line, "\t")
 		if len(fields) != 4 || strings.Contains(fields[1], " ") { // a detached HEAD has a row too
 			continue

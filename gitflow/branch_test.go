@@ -42,7 +42,7 @@ func play(t *testing.T, tool, common string, scenarios []scenario) {
 	for _, s := range scenarios {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
-			f := newFixture(t, common+"\n"+s.setup)
+			f := fixtureFrom(t, common, s.setup)
 			f.cfg.Dir = filepath.Join(f.dir, s.dir)
 			before := f.sh(s.keeps)
 			result := f.call(tool, s.args)

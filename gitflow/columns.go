@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
 	"github.com/toolbelt/toolbelt/internal/text"
 )
 
@@ -99,9 +100,9 @@ func kindOf(field string) Column {
 	switch {
 	case field == "" || len(field) > 320:
 		return ""
-	case isHash(field) && len(field) >= 40:
+	case porcelain.IsHash(field) && len(field) >= 40:
 		return ColumnHash
-	case (field[0] == '1' || !isHash(field)) && new(dateReader).read(new(Commit), field):
+	case (field[0] == '1' || !porcelain.IsHash(field)) && new(dateReader).read(new(Commit), field):
 		return ColumnDate
 	case looksLikeHash(field):
 		return ColumnShortHash

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/toolbelt/toolbelt/gitflow/internal/git"
 	"github.com/toolbelt/toolbelt/internal/text"
 )
 
@@ -43,7 +44,7 @@ func (c *Commit) setMessage(lines []string) {
 	for ; end < len(lines) && !isBlank(lines[end]); end++ {
 		lines[end] = strings.TrimRight(lines[end], " \t\r")
 	}
-	c.Subject = maskCredentials(strings.Join(lines[:end], " "))
+	c.Subject = git.MaskCredentials(strings.Join(lines[:end], " "))
 	c.Type, c.Scope, _, c.Breaking = parseConventional(c.Subject)
 
 	var note []string
@@ -58,7 +59,7 @@ func (c *Commit) setMessage(lines []string) {
 			note = append(note, strings.TrimSpace(line))
 		}
 	}
-	c.BreakingNote = maskCredentials(strings.Join(note, " "))
+	c.BreakingNote = git.MaskCredentials(strings.Join(note, " "))
 }
 
 // isTrailer reports whether line starts another footer, such as "Refs: #12" or "Closes #7".

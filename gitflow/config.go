@@ -2,13 +2,14 @@ package gitflow
 
 import (
 	"cmp"
+	"context"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/toolbelt/toolbelt"
-	"github.com/toolbelt/toolbelt/internal/command"
+	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
 	"github.com/toolbelt/toolbelt/internal/fault"
 	"github.com/toolbelt/toolbelt/internal/jsontool"
 )
@@ -31,6 +32,15 @@ type Config struct {
 	// develop, release/* and DefaultBranch. An empty list protects nothing.
 	ProtectedBranches []string
 
+	// LockProtected means that a protected branch takes no commit, merge, pick, revert
+	// or publish at all. It can still be fast-forwarded to its upstream.
+	LockProtected bool
+
+	// AllowSecrets holds patterns of paths, from the top of the work tree, that may be
+	// committed though they look like secrets, such as testdata/*.pem. In a pattern,
+	// * stands for any text, slashes included.
+	AllowSecrets []string
+
 	// BranchPrefixes are how new branches should start. Another name gets a note,
 	// not a refusal. Nil means feature/, hotfix/, fix/, chore/, docs/, test/ and
 	// refactor/. An empty list never gives the note.
@@ -45,7 +55,13 @@ type Config struct {
 	// ReadOnly means that a step that changes anything is shown but never run.
 	ReadOnly bool
 
-	// Timeout limits each git command. Zero means 15 seconds.
+	// Approve is asked once for each call that would change something, after the
+	// checks and before the first effect. An error declines the change. Nil approves
+	// everything.
+	Approve func(context.Context, toolbelt.Change) error
+
+	// Timeout limits each git command. Zero means 10 minutes for a command that
+	// changes something or reaches a remote, and 15 seconds for the rest.
 	Timeout time.Duration
 
 	// MaxResultBytes bounds the JSON of a tool's result. Zero means 40,000.
@@ -88,8 +104,8 @@ func New(cfg Config) (*Repo, error) {
 		}
 	}
 	cfg.ProtectedBranches, cfg.BranchPrefixes = slices.Clone(cfg.ProtectedBranches), slices.Clone(cfg.BranchPrefixes)
+	cfg.AllowSecrets = slices.Clone(cfg.AllowSecrets)
 	cfg.MaxCommits, cfg.MaxFiles = cmp.Or(cfg.MaxCommits, 200), cmp.Or(cfg.MaxFiles, 200)
-	cfg.Timeout = cmp.Or(cfg.Timeout, command.DefaultTimeout)
 	if cfg.Executor == nil {
 		cfg.Executor = LocalExecutor{}
 	}
@@ -123,8 +139,8 @@ func (c Config) withPolicy() (Config, error) {
 }
 
 func (c Config) protects(branch string) bool {
-	branch = foldCase(branch)
-	return slices.ContainsFunc(c.ProtectedBranches, func(pattern string) bool { return matchStars(foldCase(pattern), branch) })
+	branch = porcelain.FoldCase(branch)
+	return slices.ContainsFunc(c.ProtectedBranches, func(pattern string) bool { return matchStars(porcelain.FoldCase(pattern), branch) })
 }
 
 func invalid(format string, args ...any) error {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
 	"github.com/toolbelt/toolbelt/internal/fault"
 	"github.com/toolbelt/toolbelt/internal/text"
 )
@@ -248,8 +249,8 @@ func (p *conflictParser) parseV2() {
 		switch e, isEntry := parseEntry(record); {
 		case oldName:
 			oldName = false
-		case isEntry && e.conflicted():
-			p.add(p.path(e.path), stateOfCode(e.code))
+		case isEntry && stateOfCode(e.Code) != "":
+			p.add(p.path(e.Path), stateOfCode(e.Code))
 		case isEntry:
 		case isV2Other(record):
 			if branch, ok := strings.CutPrefix(record, "# branch.head "); ok && branch != "(detached)" {
@@ -263,10 +264,11 @@ func (p *conflictParser) parseV2() {
 }
 
 // parseStaged reads "mode id stage\tpath". A terminal may have made spaces of the tab.
-func parseStaged(record string) (o object, stage int, name string, ok bool) {
-	o.mode, record, _ = strings.Cut(record, " ")
-	o.id, record, _ = strings.Cut(record, " ")
-	if len(o.mode) != 6 || !isHash(o.mode) || !isHash(o.id) || len(record) < 3 || record[0]-'0' > 3 {
+func parseStaged(record string) (o porcelain.Object, stage int, name string, ok bool) {
+	mode, record, _ := strings.Cut(record, " ")
+o.Mode = porcelain.Mode(mode)
+	o.ID, record, _ = strings.Cut(record, " ")
+	if len(o.Mode) != 6 || !porcelain.IsHash(mode) || !porcelain.IsHash(o.ID) || len(record) < 3 || record[0]-'0' > 3 {
 		return o, 0, "", false
 	}
 	name, tabbed := strings.CutPrefix(record[1:], "\t")
@@ -390,4 +392,20 @@ func cutAnyPrefix(s string, prefixes ...string) (rest string, ok bool) {
 		}
 	}
 	return s, false
+}
+
+// parseEntry reads the code and path of a pasted record of git status --porcelain=v2
+// that starts with 1 or u.
+func parseEntry(record string) (e porcelain.Entry, ok bool) {
+	switch {
+	case strings.HasPrefix(record, "1 "):
+		if f := strings.SplitN(record, " ", 9); len(f) == 9 && len(f[1]) == 2 {
+			return porcelain.Entry{Path: f[8], Code: f[1]}, true
+		}
+	case strings.HasPrefix(record, "u "):
+		if f := strings.SplitN(record, " ", 11); len(f) == 11 && stateOfCode(f[1]) != "" {
+			return porcelain.Entry{Path: f[10], Code: f[1]}, true
+		}
+	}
+	return e, false
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
 	"github.com/toolbelt/toolbelt/internal/text"
 )
 
@@ -134,7 +135,7 @@ func splitRow(fields []string, row, delimiter string, columns []Column) bool {
 	}
 	fields[subject] = row
 	for i, column := range columns {
-		if fields[i] = trimField(fields[i]); (column == ColumnHash || column == ColumnShortHash) && !isHash(fields[i]) {
+		if fields[i] = trimField(fields[i]); (column == ColumnHash || column == ColumnShortHash) && !porcelain.IsHash(fields[i]) {
 			return false
 		}
 	}

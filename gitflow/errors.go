@@ -24,4 +24,12 @@ const (
 	ErrUnfinished toolbelt.Code = "unfinished"
 	// ErrNoOperation means that there is nothing to continue or abort.
 	ErrNoOperation toolbelt.Code = "no_operation"
+	// ErrNothingToCommit means that the commit would be empty.
+	ErrNothingToCommit toolbelt.Code = "nothing_to_commit"
+	// ErrWouldLeak means that the commit would add a .env file, a private key or a provider's token.
+	ErrWouldLeak toolbelt.Code = "would_leak"
+	// ErrTagExists means that a tag of that name stands at another commit.
+	ErrTagExists toolbelt.Code = "tag_exists"
+	// ErrUnpublished means that no branch of the remote holds the commit to tag there.
+	ErrUnpublished toolbelt.Code = "unpublished"
 )

@@ -2,10 +2,12 @@ package gitflow_test
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -32,7 +34,11 @@ func TestMain(m *testing.M) {
 	} {
 		check(os.Setenv(name, value))
 	}
+	var err error
+	templateRoot, err = os.MkdirTemp("", "gitflow-templates")
+	check(err)
 	m.Run()
+	check(os.RemoveAll(templateRoot))
 }
 
 func check(err error) {
@@ -63,13 +69,51 @@ type fixture struct {
 	cfg gitflow.Config
 }
 
+// newFixture returns a new repository in which script has run.
 func newFixture(t testing.TB, script string) *fixture {
 	t.Helper()
-	f := &fixture{t: t, dir: filepath.Join(t.TempDir(), "repo")}
+	return fixtureFrom(t, "", script)
+}
+
+// fixtureFrom is newFixture for a repository that starts as many others do. The script
+// template runs once for all tests, which each get a copy of its repository and of
+// what stands beside it. It must store no absolute path, as git worktree add does.
+func fixtureFrom(t testing.TB, template, script string) *fixture {
+	t.Helper()
+	build, _ := templates.LoadOrStore(template, sync.OnceValues(func() (string, error) {
+		return buildTemplate(template)
+	}))
+	source, err := build.(func() (string, error))()
+	require.NoError(t, err)
+
+	root := t.TempDir()
+	require.NoError(t, os.CopyFS(root, os.DirFS(source)))
+	f := &fixture{t: t, dir: filepath.Join(root, "repo")}
 	f.cfg.Dir = f.dir
-	require.NoError(t, os.Mkdir(f.dir, 0o755))
-	f.sh("git init -q -b main; mkdir -p .git/info\n" + script)
+	if template != "" { // the index holds the times of the template's files
+		script = "git update-index -q --unmerged --refresh >/dev/null || true\n" + script
+	}
+	f.sh(script)
 	return f
+}
+
+var (
+	templateRoot string
+	templates    sync.Map // from a script to the function that gives its folder
+)
+
+func buildTemplate(script string) (root string, err error) {
+	root, err = os.MkdirTemp(templateRoot, "")
+	if err != nil {
+		return "", err
+	}
+	cmd := exec.Command("sh", "-ec", helpers+"git init -q -b main repo; cd repo; mkdir -p .git/info\n"+script)
+	cmd.Dir = root
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		return "", fmt.Errorf("%s: %w\n%s", script, err, out)
+	}
+	return root, nil
 }
 
 func (f *fixture) try(script string) (string, error) {
@@ -86,6 +130,9 @@ func (f *fixture) try(script string) (string, error) {
 // sh returns what a script prints, and fails the test if the script fails.
 func (f *fixture) sh(script string) string {
 	f.t.Helper()
+	if script == "" {
+		return ""
+	}
 	out, err := f.try(script)
 	require.NoError(f.t, err, "%s\n%s", script, out)
 	return out

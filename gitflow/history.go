@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
 	"github.com/toolbelt/toolbelt/internal/fault"
 )
 
@@ -62,17 +63,17 @@ func (r *Repo) Log(ctx context.Context, req LogRequest) (LogResult, error) {
 	default:
 		args = append(args, "^"+j.mustCommit(req.From))
 	}
-	if result.From == FromRoot && j.lookUp("rev-parse", "--is-shallow-repository") == "true" {
+	if result.From == FromRoot && j.LookUp("rev-parse", "--is-shallow-repository") == "true" {
 		result.Notes = append(result.Notes, "This is a shallow clone, so older commits and tags may be missing.")
 	}
 	if args = append(args, "--"); path.Clean(req.Path) != "." {
 		args = append(args, ":(top,literal)"+path.Clean(req.Path))
 	}
-	commits := parseHistory(j.read(args...))
-	if errors.Is(j.err, toolbelt.ErrTooLarge) {
+	commits := parseHistory(j.Read(args...))
+	if errors.Is(j.Err, toolbelt.ErrTooLarge) {
 		return LogResult{}, fault.New(toolbelt.ErrTooLarge, "the range's messages are over the limit of 16 MiB; give a later from, or a path")
-	} else if j.err != nil {
-		return LogResult{}, j.err
+	} else if j.Err != nil {
+		return LogResult{}, j.Err
 	}
 
 	page := commits[min(req.Skip, len(commits)):]
@@ -106,9 +107,9 @@ func (req LogRequest) validate() error {
 }
 
 func (j *job) mustCommit(revision string) string {
-	id := j.commit(revision)
-	if !isHash(id) {
-		j.refuse(toolbelt.ErrNotFound, "%s names no commit; check its spelling, and that the repository has commits", quote(revision))
+	id := j.CommitID(revision)
+	if !porcelain.IsHash(id) {
+		j.Refuse(toolbelt.ErrNotFound, "%s names no commit; check its spelling, and that the repository has commits", quote(revision))
 	}
 	return id
 }
@@ -120,7 +121,7 @@ func (j *job) lastRelease(commit string) (tag, id string) {
 	describe := []string{"describe", "--tags", "--long", "--abbrev=7", "--always", "--match=" + versionLike, "--match=v" + versionLike, "--exclude=*/*"}
 	list := []string{"for-each-ref", "--format=%(refname:lstrip=2) %(tag) %(*objectname) %(objectname)", tagsPrefix + versionLike, tagsPrefix + "v" + versionLike}
 	commitOf, highest := map[string]string{}, map[string]string{}
-	for _, line := range split(j.read(list...), "\n") {
+	for _, line := range porcelain.Split(j.Read(list...), "\n") {
 		name, madeAs, id := parseTag(line)
 		if id == commit || versionOf(name) == "" {
 			describe = append(describe, "--exclude="+name)
@@ -133,7 +134,7 @@ func (j *job) lastRelease(commit string) (tag, id string) {
 		}
 	}
 	if len(commitOf) > 0 {
-		if parts := strings.Split(j.lookUp(append(describe, commit)...), "-"); len(parts) > 2 { // NAME-DISTANCE-gID
+		if parts := strings.Split(j.LookUp(append(describe, commit)...), "-"); len(parts) > 2 { // NAME-DISTANCE-gID
 			id = commitOf[strings.Join(parts[:len(parts)-2], "-")]
 		}
 	}
@@ -142,7 +143,7 @@ func (j *job) lastRelease(commit string) (tag, id string) {
 	}
 	// A hotfix that was merged back can be nearer than the release beside it, whose
 	// version would then be proposed again.
-	for _, line := range split(j.read(slices.Concat(list, []string{"--merged=" + commit, "--no-merged=" + id})...), "\n") {
+	for _, line := range porcelain.Split(j.Read(slices.Concat(list, []string{"--merged=" + commit, "--no-merged=" + id})...), "\n") {
 		if _, _, other := parseTag(line); isHigher(highest[other], highest[id]) {
 			id = other
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
 	"github.com/toolbelt/toolbelt/internal/fault"
 )
 
@@ -151,7 +152,7 @@ func (p *logParser) detect(opts LogOptions) {
 
 // looksLikeHash tells an abbreviated id from a word such as "added" or a year.
 func looksLikeHash(s string) bool {
-	return isHash(s) && (len(s) >= 7 || strings.ContainsAny(s, "abcdef") && strings.ContainsAny(s, "0123456789"))
+	return porcelain.IsHash(s) && (len(s) >= 7 || strings.ContainsAny(s, "abcdef") && strings.ContainsAny(s, "0123456789"))
 }
 
 // cutGraph parts the drawing of --graph from the rest of a line.
@@ -182,7 +183,7 @@ func commitHeader(line string) string {
 	}
 	rest, _, _ = strings.Cut(cutMark(rest), "\t") // --source
 	hash, after, _ := strings.Cut(rest, " ")
-	if next, _, _ := strings.Cut(after, " "); isHash(hash) && (next == "" || next[0] == '(' || isHash(next)) { // refs, or parents
+	if next, _, _ := strings.Cut(after, " "); porcelain.IsHash(hash) && (next == "" || next[0] == '(' || porcelain.IsHash(next)) { // refs, or parents
 		return hash
 	}
 	return ""

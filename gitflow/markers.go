@@ -4,6 +4,8 @@ import (
 	"slices"
 	"sort"
 	"strings"
+
+	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
 )
 
 const defaultMarkerSize = 7
@@ -94,7 +96,7 @@ func newVersions(text [4]string, markerSize int) versions {
 	}
 	for stage, content := range text {
 		v.text[stage] = withLF(content)
-		if stage < stageOurs {
+		if stage < porcelain.StageOurs {
 			continue
 		}
 		lines := slices.Collect(strings.Lines(v.ended(stage)))
@@ -135,7 +137,7 @@ func (v versions) conflicts(lines []string) []block {
 // must be in one version, and what stands after it in the other.
 func (v versions) trueDividers(b block, lines []string) []int {
 	at := func(i int) Hunk { return b.dividedAt(b.dividers[i], lines) }
-	base, ours, theirs := v.ended(stageBase), v.ended(stageOurs), v.ended(stageTheirs)
+	base, ours, theirs := v.ended(porcelain.StageBase), v.ended(porcelain.StageOurs), v.ended(porcelain.StageTheirs)
 	from := sort.Search(len(b.dividers), func(i int) bool { return strings.Contains(theirs, withLF(at(i).Theirs)) })
 	to := sort.Search(len(b.dividers), func(i int) bool {
 		h := at(i)

@@ -5,12 +5,14 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 
+	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
 	"github.com/toolbelt/toolbelt/internal/fault"
 )
 
 const (
-	headsPrefix = "refs/heads/"
-	tagsPrefix  = "refs/tags/"
+	headsPrefix   = "refs/heads/"
+	tagsPrefix    = "refs/tags/"
+	remotesPrefix = "refs/remotes/"
 
 	// maxName keeps a name, revision or path well within any system's argv.
 	maxName = 4096
@@ -49,7 +51,7 @@ func brokenRule(name string) string {
 // checkName is CheckBranchName for a name that goes into an argv as field.
 func checkName(field, name string) error {
 	rule := brokenRule(name)
-	first, _, nested := strings.Cut(foldCase(name), "/")
+	first, _, nested := strings.Cut(porcelain.FoldCase(name), "/")
 	switch {
 	case rule != "":
 	case len(name) > maxName:
@@ -74,19 +76,6 @@ func isWord(s string) bool {
 func hasControl(s string) bool {
 	return strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r == 0x7f })
 }
-
-// isHash reports whether s could be an object id, whole or abbreviated.
-func isHash(s string) bool {
-	for i := range len(s) {
-		if c := s[i]; c-'0' > 9 && c-'a' > 5 {
-			return false
-		}
-	}
-	return 4 <= len(s) && len(s) <= 64
-}
-
-// foldCase gives one spelling to the names that a macOS or Windows disk takes for one.
-func foldCase(s string) string { return strings.ToLower(strings.ToUpper(s)) }
 
 // matchStars reports whether s fits pattern, in which * stands for any text.
 func matchStars(pattern, s string) bool {

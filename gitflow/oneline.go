@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
 )
 
 // precedesSubject reports whether line is one that --show-signature or --log-size
@@ -36,7 +38,7 @@ func (p *logParser) parseOneline() {
 			}
 			for parents {
 				word, after, _ := strings.Cut(subject, " ")
-				if !isHash(word) || len(word) < len(hash) {
+				if !porcelain.IsHash(word) || len(word) < len(hash) {
 					break
 				}
 				subject = after

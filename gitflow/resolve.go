@@ -9,6 +9,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/gitflow/internal/git"
+	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
+	"github.com/toolbelt/toolbelt/gitflow/internal/worktree"
 	"github.com/toolbelt/toolbelt/internal/fault"
 	"github.com/toolbelt/toolbelt/internal/text"
 )
@@ -77,27 +80,27 @@ func (r *Repo) Resolve(ctx context.Context, req ResolveRequest) (ResolveResult, 
 	}
 
 	j := r.newJob(ctx)
-	j.enterWorkTree()
+	j.EnterWorkTree()
 	s := j.snapshot()
-	if j.err != nil {
-		return result, j.err
+	if j.Err != nil {
+		return result, j.Err
 	}
 	step := j.planStep(s, req)
-	if j.err == nil {
+	if j.Err == nil {
 		for _, c := range step.commands {
 			result.Commands = append(result.Commands, toolbelt.Command{Argv: slices.Concat(j.shown(), c.Argv[1:])}.String())
 		}
 	}
-	after := j.afresh()
+	after := j.fresh()
 	switch {
-	case j.err != nil || !req.Run:
+	case j.Err != nil || !req.Run:
 	case r.cfg.ReadOnly:
-		j.err = errReadOnly
+		j.Err = git.ErrReadOnly
 	default:
-		result.Saved = j.save(step.atRisk)
+		result.Saved = worktree.Save(j.Session, step.atRisk)
 		for _, c := range step.commands {
-			if j.err == nil {
-				result.Outcome = outcomeOf(j.exec(c))
+			if j.Err == nil {
+				result.Outcome = outcomeOf(j.Run(c))
 			}
 		}
 		before := s.operation
@@ -113,11 +116,11 @@ func (r *Repo) Resolve(ctx context.Context, req ResolveRequest) (ResolveResult, 
 	}
 	switch {
 	case req.Action == ResolveContinue && result.ExitCode > 0 && len(s.conflicted) > 0:
-		return result, stoppedAt(string(s.operation), pathsOf(s.conflicted))
-	case j.err == nil && after.err != nil && req.Run:
-		return result, fmt.Errorf("%s, but the result could not be read: %w", result.did, after.err)
+		return result, stoppedAt(string(s.operation), porcelain.Paths(s.conflicted))
+	case j.Err == nil && after.Err != nil && req.Run:
+		return result, fmt.Errorf("%s, but the result could not be read: %w", result.did, after.Err)
 	}
-	return result, cmp.Or(j.err, after.err)
+	return result, cmp.Or(j.Err, after.Err)
 }
 
 func (req ResolveRequest) validate() error {
@@ -164,7 +167,7 @@ func (req ResolveRequest) describe(before, after Operation) string {
 
 // A step is how a request is carried out.
 type step struct {
-	atRisk   []entry // what to save first
+	atRisk   []porcelain.Entry // what to save first
 	commands []toolbelt.Command
 	notes    []string
 	aside    string // how the step differs from what was asked, for the message
@@ -181,99 +184,99 @@ func (j *job) planStep(s snapshot, req ResolveRequest) step {
 		st      step
 		patch   strings.Builder
 		settled []string
-		whole   footprint
+		whole   worktree.Footprint
 	)
-	side := map[Resolution]int{ResolveOurs: stageOurs, ResolveTheirs: stageTheirs}[req.Action]
+	side := map[Resolution]int{ResolveOurs: porcelain.StageOurs, ResolveTheirs: porcelain.StageTheirs}[req.Action]
 	for _, f := range j.load(j.pick(s, req.Paths)) {
 		switch {
 		case req.Action == ResolveStage:
 			j.guardMarkers(f)
-			settled = append(settled, f.path)
+			settled = append(settled, f.Path)
 		case side != 0 && req.Hunk == 0 && j.takenWhole(f, side):
-			st.atRisk = append(st.atRisk, f.entry)
-			if j.takeWhole(&st, &whole, f, f.stages[side], side) {
-				settled = append(settled, f.path)
+			st.atRisk = append(st.atRisk, f.Entry)
+			if j.takeWhole(&st, &whole, f, f.Stage(side), side) {
+				settled = append(settled, f.Path)
 			}
 		case f.wide:
-			j.refuse(toolbelt.ErrInvalidArguments, "the hunks of %s cannot be read in its working-tree-encoding; have it edited by other means, then stage it", quote(f.path))
+			j.Refuse(toolbelt.ErrInvalidArguments, "the hunks of %s cannot be read in its working-tree-encoding; have it edited by other means, then stage it", quote(f.Path))
 		case len(f.blocks) == 0 && side != 0 && req.Hunk == 0:
 			j.guardMarkers(f)
-			st.notes = append(st.notes, quote(f.path)+" has no hunk left, so it is staged as it stands.")
+			st.notes = append(st.notes, quote(f.Path)+" has no hunk left, so it is staged as it stands.")
 			st.aside = ", except that a file with no hunk left was staged as it stood"
-			settled = append(settled, f.path)
+			settled = append(settled, f.Path)
 		default:
-			st.atRisk = append(st.atRisk, f.entry)
+			st.atRisk = append(st.atRisk, f.Entry)
 			if j.edit(&patch, f, req, side) {
-				settled = append(settled, f.path)
+				settled = append(settled, f.Path)
 			}
 		}
 	}
-	j.guardUntracked(whole)
+	worktree.GuardUntracked(j.Session, whole)
 	if patch.Len() > 0 {
-		st.commands = append(st.commands, withInput(j.change(applyPatch...), patch.String()))
+		st.commands = append(st.commands, git.WithInput(j.ChangeCommand(applyPatch...), patch.String()))
 	}
 	// Unlike git add, update-index takes no path for a pattern or a folder.
-	for some := range slices.Chunk(settled, pathsPerCommand) {
-		st.commands = append(st.commands, j.change(append([]string{"update-index", "--add", "--remove", "--"}, some...)...))
+	for some := range slices.Chunk(settled, git.PathsPerCommand) {
+		st.commands = append(st.commands, j.ChangeCommand(append([]string{"update-index", "--add", "--remove", "--"}, some...)...))
 	}
 	return st
 }
 
-var applyPatch = slices.Concat(noRepository, []string{"apply", "--unidiff-zero", "--whitespace=nowarn", "--no-ignore-whitespace"})
+var applyPatch = slices.Concat(git.NoRepository, []string{"apply", "--unidiff-zero", "--whitespace=nowarn", "--no-ignore-whitespace"})
 
 func (j *job) guardMarkers(f conflictFile) {
 	if line := f.markerLine(f.lines); line > 0 {
-		j.refuse(ErrMarkersRemain, "%s still has a conflict marker at line %d; settle it before staging", quote(f.path), line)
+		j.Refuse(ErrMarkersRemain, "%s still has a conflict marker at line %d; settle it before staging", quote(f.Path), line)
 	}
 	if f.wide { // git's own diff decodes it
-		diff := j.overPaths(j.git("diff-files", "--cc"), []string{f.path})
+		diff := j.OverPaths(j.ReadCommand("diff-files", "--cc"), []string{f.Path})
 		if report, _ := ParseConflicts(diff, FormatDiffPatch); report.Markers > 0 {
-			j.refuse(ErrMarkersRemain, "%s still has conflict markers; settle them before staging", quote(f.path))
+			j.Refuse(ErrMarkersRemain, "%s still has conflict markers; settle them before staging", quote(f.Path))
 		}
 	}
 }
 
 // takenWhole reports whether side must replace f, since git did not merge it line by line.
 func (j *job) takenWhole(f conflictFile, side int) bool {
-	ours, theirs := f.stages[stageOurs], f.stages[stageTheirs]
+	ours, theirs := f.Stage(porcelain.StageOurs), f.Stage(porcelain.StageTheirs)
 	switch {
-	case !isRegular(f.stages[side].mode) || !isRegular(f.diskMode):
+	case !f.Stage(side).Mode.IsRegular() || !f.DiskMode.IsRegular():
 		return true
-	case len(f.blocks) > 0 || f.code == "AU" || f.code == "UA": // a file that both sides renamed holds their merge
+	case len(f.blocks) > 0 || f.Code == "AU" || f.Code == "UA": // a file that both sides renamed holds their merge
 		return false
-	case !isRegular(ours.mode) || !isRegular(theirs.mode):
+	case !ours.Mode.IsRegular() || !theirs.Mode.IsRegular():
 		return true
 	case !slices.Contains([]string{"unspecified", "set", "text", "union"}, f.driver):
 		return true
 	}
-	differsAsBinary := func(other object) bool {
-		return isRegular(other.mode) && strings.HasPrefix(j.read("diff", "--numstat", "--no-color", "--no-textconv", ours.id, other.id, "--"), "-")
+	differsAsBinary := func(other porcelain.Object) bool {
+		return other.Mode.IsRegular() && strings.HasPrefix(j.Read("diff", "--numstat", "--no-color", "--no-textconv", ours.ID, other.ID, "--"), "-")
 	}
-	return differsAsBinary(theirs) || differsAsBinary(f.stages[stageBase])
+	return differsAsBinary(theirs) || differsAsBinary(f.Stage(porcelain.StageBase))
 }
 
 // takeWhole adds the commands that put one side in f's place. It reports whether f is
 // then still to be staged.
-func (j *job) takeWhole(st *step, written *footprint, f conflictFile, chosen object, side int) bool {
+func (j *job) takeWhole(st *step, written *worktree.Footprint, f conflictFile, chosen porcelain.Object, side int) bool {
 	var args []string
-	switch isFile := isRegular(f.diskMode) || f.diskMode == modeSymlink; {
-	case chosen.mode == modeSubmodule:
-		args = []string{"update-index", "--add", "--cacheinfo", chosen.mode + "," + chosen.id + "," + f.path}
-		st.notes = append(st.notes, "The checkout of the submodule "+quote(f.path)+" is left as it is.")
-	case chosen.mode == modeAbsent && isFile:
-		args = []string{"--literal-pathspecs", "rm", "--quiet", "--force", "--", f.path}
-	case chosen.mode == modeAbsent: // git rm would empty a submodule's folder
-		args = []string{"update-index", "--force-remove", "--", f.path}
+	switch isFile := f.DiskMode.IsRegular() || f.DiskMode == porcelain.ModeSymlink; {
+	case chosen.Mode == porcelain.ModeSubmodule:
+		args = []string{"update-index", "--add", "--cacheinfo", string(chosen.Mode) + "," + chosen.ID + "," + f.Path}
+		st.notes = append(st.notes, "The checkout of the submodule "+quote(f.Path)+" is left as it is.")
+	case chosen.Mode == porcelain.ModeAbsent && isFile:
+		args = []string{"--literal-pathspecs", "rm", "--quiet", "--force", "--", f.Path}
+	case chosen.Mode == porcelain.ModeAbsent: // git rm would empty a submodule's folder
+		args = []string{"update-index", "--force-remove", "--", f.Path}
 	default:
-		if f.diskMode == modeSubmodule {
-			j.refuse(ErrWouldLoseWork, "a repository stands at %s; have it moved aside first", quote(f.path))
+		if f.DiskMode == porcelain.ModeSubmodule {
+			j.Refuse(ErrWouldLoseWork, "a repository stands at %s; have it moved aside first", quote(f.Path))
 		} else if !isFile {
-			written.missing = append(written.missing, f.path)
+			written.Missing = append(written.Missing, f.Path)
 		}
-		st.commands = append(st.commands, j.change("checkout-index", "--force", fmt.Sprintf("--stage=%d", side), "--", f.path))
+		st.commands = append(st.commands, j.ChangeCommand("checkout-index", "--force", fmt.Sprintf("--stage=%d", side), "--", f.Path))
 		return true
 	}
-	st.commands = append(st.commands, j.change(args...))
+	st.commands = append(st.commands, j.ChangeCommand(args...))
 	return false
 }
 
@@ -283,16 +286,16 @@ func (j *job) edit(patch *strings.Builder, f conflictFile, req ResolveRequest, s
 	blocks := f.blocks
 	switch {
 	case req.Hunk > len(blocks) || len(blocks) == 0:
-		j.refuse(toolbelt.ErrInvalidArguments, "%s has %s now; look again with git_conflicts, or take a side with hunk 0", quote(f.path), text.Count(len(blocks), "hunk", "hunks"))
+		j.Refuse(toolbelt.ErrInvalidArguments, "%s has %s now; look again with git_conflicts, or take a side with hunk 0", quote(f.Path), text.Count(len(blocks), "hunk", "hunks"))
 		return false
 	case req.Hunk > 0:
 		blocks = blocks[req.Hunk-1 : req.Hunk]
 	case req.Action == ResolveReplace && len(blocks) > 1:
-		j.refuse(toolbelt.ErrInvalidArguments, "replace takes one hunk, and %s has %d; give its number", quote(f.path), len(blocks))
+		j.Refuse(toolbelt.ErrInvalidArguments, "replace takes one hunk, and %s has %d; give its number", quote(f.Path), len(blocks))
 	}
 
 	var edited []string
-	before, after := quotePath("a/"+f.path), quotePath("b/"+f.path)
+	before, after := porcelain.QuotePath("a/"+f.Path), porcelain.QuotePath("b/"+f.Path)
 	header := fmt.Sprintf("diff --git %s %s\n--- %[1]s\n+++ %[2]s\n", before, after)
 	patch.WriteString(header)
 	next := 0
@@ -303,8 +306,8 @@ func (j *job) edit(patch *strings.Builder, f conflictFile, req ResolveRequest, s
 		lines := slices.Collect(strings.Lines(j.replacement(f, b, req.Text, side)))
 		// Whether the last marker has a line feed shows only in whether a patch fits.
 		if next == len(f.lines) {
-			probe := j.git(append(slices.Clone(applyPatch), "--check")...)
-			if j.exec(withInput(probe, header+patchHunk(b.open, old, b.open, nil)), 1).ExitCode == 1 {
+			probe := j.ReadCommand(append(slices.Clone(applyPatch), "--check")...)
+			if j.Run(git.WithInput(probe, header+patchHunk(b.open, old, b.open, nil)), 1).ExitCode == 1 {
 				old[len(old)-1] = strings.TrimSuffix(last(old), "\n")
 			}
 		}
@@ -319,7 +322,7 @@ func (j *job) replacement(f conflictFile, b block, given string, side int) strin
 	if side == 0 {
 		// JSON showed the model U+FFFD for these bytes.
 		if !utf8.ValidString(b.text(f.lines)) && utf8.ValidString(given) && utf8.RuneCountInString(given) < len(given) {
-			j.refuse(toolbelt.ErrInvalidArguments, "%s is not UTF-8, so text that is not ASCII would garble it; take a side, or have it edited by other means", quote(f.path))
+			j.Refuse(toolbelt.ErrInvalidArguments, "%s is not UTF-8, so text that is not ASCII would garble it; take a side, or have it edited by other means", quote(f.Path))
 		}
 		if given != "" && !strings.HasSuffix(given, "\n") {
 			given += "\n"
@@ -330,11 +333,11 @@ func (j *job) replacement(f conflictFile, b block, given string, side int) strin
 		return given
 	}
 	if len(b.dividers) > 1 {
-		j.refuse(toolbelt.ErrInvalidArguments, "the hunk at line %d of %s has several ======= lines, so its sides are unclear; use replace", b.open+1, quote(f.path))
+		j.Refuse(toolbelt.ErrInvalidArguments, "the hunk at line %d of %s has several ======= lines, so its sides are unclear; use replace", b.open+1, quote(f.Path))
 	}
 	h := b.hunk(f.lines)
 	chosen := h.Ours
-	if side == stageTheirs {
+	if side == porcelain.StageTheirs {
 		chosen = h.Theirs
 	}
 	// Git ends each side with a line feed, even one whose file has none.
@@ -352,7 +355,7 @@ func patchHunk(oldIndex int, old []string, index int, lines []string) string {
 		for _, line := range side {
 			b.WriteByte("-+"[i])
 			if b.WriteString(line); !strings.HasSuffix(line, "\n") {
-				b.WriteString("\n" + noNewline)
+				b.WriteString("\n" + porcelain.NoNewline)
 			}
 		}
 	}

@@ -1,0 +1,85 @@
+package git
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
+)
+
+// EnterWorkTree moves the session to the top of the work tree. From a folder below
+// it, the checks would see only that folder while git changes all.
+func (s *Session) EnterWorkTree() {
+	out := s.Read("rev-parse", "--show-toplevel", "--absolute-git-dir", "--is-inside-work-tree", "--show-cdup")
+	lines := porcelain.Split(out, "\n")
+	if len(lines) >= 3 && lines[2] == "true" {
+		s.Dir, s.GitDir = lines[0], lines[1]
+		s.FromSubfolder = len(lines) > 3
+		// With core.worktree, the top may belong to another repository.
+		if !s.FromSubfolder || s.LookUp("rev-parse", "--absolute-git-dir") == s.GitDir {
+			return
+		}
+	}
+	s.Refuse(toolbelt.ErrNotFound,
+		"%s is not in a work tree whose top git can find; check Config.Dir", Quote(s.options.Dir))
+}
+
+// CommitID returns the id of the commit that revision names, or "".
+func (s *Session) CommitID(revision string) string {
+	return s.LookUp("rev-parse", "--quiet", "--verify", revision+"^{commit}")
+}
+
+// CurrentBranch returns the short name of the current branch, or "" where HEAD is detached.
+func (s *Session) CurrentBranch() string {
+	return strings.TrimPrefix(s.SymbolicTarget("HEAD"), "refs/heads/")
+}
+
+// SymbolicTarget returns the ref at which a symbolic ref ends, or "" for any other ref.
+func (s *Session) SymbolicTarget(ref string) string {
+	return s.LookUp("symbolic-ref", "--quiet", ref)
+}
+
+// IsAncestor reports whether the commit descendant holds the commit ancestor, or is it.
+func (s *Session) IsAncestor(ancestor, descendant string) bool {
+	return s.Run(s.ReadCommand("merge-base", "--is-ancestor", ancestor, descendant), 1).ExitCode == 0
+}
+
+// Refs returns the object of each ref that matches patterns, which may also hold
+// options of for-each-ref. Unlike rev-parse, it never takes refs/tags/refs/heads/x
+// for refs/heads/x.
+func (s *Session) Refs(patterns ...string) map[string]string {
+	out := s.Read(append([]string{"for-each-ref", "--format=%(refname) %(objectname)"}, patterns...)...)
+	found := map[string]string{}
+	for _, line := range porcelain.Split(out, "\n") {
+		ref, id, _ := strings.Cut(line, " ")
+		found[ref] = id
+	}
+	return found
+}
+
+// Settings returns the values, in order, of the settings whose keys match the regular
+// expression. Git gives the first and last part of a key in lower case.
+func (s *Session) Settings(pattern string) map[string][]string {
+	out := s.Output(s.ReadCommand("config", "-z", "--get-regexp", pattern), 1)
+	found := map[string][]string{}
+	for _, record := range porcelain.Split(out, "\x00") {
+		key, value, _ := strings.Cut(record, "\n")
+		found[key] = append(found[key], value)
+	}
+	return found
+}
+
+// ReadFiles returns the lines of the regular files at or below paths in dir, many files
+// to a process. Each line ends in a line feed, whether or not the file does.
+func (s *Session) ReadFiles(dir string, paths ...string) map[string][]string {
+	files := map[string][]string{}
+	out := s.OverPaths(s.GrepCommand(dir, "-e", "^"), paths)
+	for out != "" {
+		name, rest, _ := strings.Cut(out, "\x00")
+		end := cmp.Or(strings.IndexByte(rest, '\n')+1, len(rest))
+		files[name] = append(files[name], rest[:end])
+		out = rest[end:]
+	}
+	return files
+}

@@ -1,0 +1,150 @@
+// Package git runs the series of git commands that one call makes. It gives every
+// command the same safe environment and its time limit, and it stops at the first
+// failure, so that a check that could not be made stops the change that it guards.
+package git
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/internal/fault"
+)
+
+// ErrReadOnly is the refusal of any change where the host allows none.
+var ErrReadOnly = fault.New("read_only",
+	"this host allows no changes to the repository, so nothing ran; show the plan to a person instead")
+
+// Options say where and how a [Session] runs git.
+type Options struct {
+	Program  string        // git, or its path
+	Dir      string        // the repository, or a folder in it
+	ReadOnly bool          // refuse every command that changes something
+	Timeout  time.Duration // for each command; zero picks one by the kind of command
+	Run      func(context.Context, toolbelt.Command) (toolbelt.Output, error)
+}
+
+// A Session is one call's series of git commands. Its first failure or refusal
+// sticks in Err: later commands do not run, and read as empty.
+type Session struct {
+	Err error
+
+	// Dir is where commands run: Options.Dir, or after EnterWorkTree the top.
+	Dir string
+
+	// GitDir is the work tree's own git folder. EnterWorkTree sets it.
+	GitDir string
+
+	// FromSubfolder says that Options.Dir lies below Dir.
+	FromSubfolder bool
+
+	ctx     context.Context
+	options Options
+}
+
+// NewSession returns a session whose commands end with ctx.
+func NewSession(ctx context.Context, options Options) *Session {
+	return &Session{Dir: options.Dir, ctx: ctx, options: options}
+}
+
+// Fresh returns a session in the same place that has not failed.
+func (s *Session) Fresh() *Session {
+	fresh := *s
+	fresh.Err = nil
+	return &fresh
+}
+
+// Detached is Fresh, and also outlives the call's context. It is for putting things
+// in order after a stop. Each command still has its time limit.
+func (s *Session) Detached() *Session {
+	detached := s.Fresh()
+	detached.ctx = context.WithoutCancel(s.ctx)
+	return detached
+}
+
+// Fail makes err the session's failure, unless it has one.
+func (s *Session) Fail(err error) {
+	s.Err = cmp.Or(s.Err, err)
+}
+
+// Refuse is Fail with a code and a message for the model.
+func (s *Session) Refuse(code toolbelt.Code, format string, args ...any) {
+	if s.Err == nil {
+		s.Err = fault.New(code, format, args...)
+	}
+}
+
+// Run runs c, and fails the session unless c exits with 0 or one of tolerated.
+// The exit code is -1 where c did not run or finish.
+func (s *Session) Run(c toolbelt.Command, tolerated ...int) toolbelt.Output {
+	if !c.ReadOnly && s.options.ReadOnly {
+		s.Fail(ErrReadOnly)
+	}
+	s.Fail(fault.Context(s.ctx))
+	if s.Err != nil {
+		return toolbelt.Output{ExitCode: -1}
+	}
+
+	out, err := s.options.Run(s.ctx, c)
+	if err != nil {
+		out.ExitCode = -1
+		s.Err = executorFailure(c, err)
+		return out
+	}
+	if out.ExitCode != 0 && !slices.Contains(tolerated, out.ExitCode) {
+		s.Refuse(toolbelt.ErrCommandFailed, "git exited with %d: %s", out.ExitCode, Complaint(out))
+	}
+	return out
+}
+
+func executorFailure(c toolbelt.Command, err error) error {
+	code, err := fault.Coded(maskedError{err})
+	stopped := code == toolbelt.ErrTimeout || code == toolbelt.ErrCanceled || code == toolbelt.ErrCommandFailed
+	if c.ReadOnly || !stopped {
+		return err
+	}
+	return fmt.Errorf("%w; the step may have taken effect and the work tree may be half changed, "+
+		"so look before going on", err)
+}
+
+// Output returns the whole of what c prints, or "" where the session has failed.
+func (s *Session) Output(c toolbelt.Command, tolerated ...int) string {
+	out := s.Run(c, tolerated...)
+	if out.StdoutCut {
+		s.Refuse(toolbelt.ErrTooLarge,
+			"git printed more than the limit of 16 MiB; ask for less at a time, or leave this step to a person")
+	}
+	if s.Err != nil {
+		return ""
+	}
+	return string(out.Stdout)
+}
+
+// Read returns the output of a command that only reads, and must succeed.
+func (s *Session) Read(args ...string) string {
+	return s.Output(s.ReadCommand(args...))
+}
+
+// LookUp returns the one-line answer of a command that exits with 1 where it has none.
+func (s *Session) LookUp(args ...string) string {
+	return strings.TrimSuffix(s.Output(s.ReadCommand(args...), 1), "\n")
+}
+
+// PathsPerCommand keeps a list of paths within any system's argv.
+const PathsPerCommand = 200
+
+// OverPaths runs c on a few literal paths at a time, and returns all that it printed.
+// With no path it runs nothing. Exit status 1, which is grep's "no match", is no failure.
+func (s *Session) OverPaths(c toolbelt.Command, paths []string) string {
+	var all strings.Builder
+	argv := slices.Concat(c.Argv[:1], []string{"--literal-pathspecs"}, c.Argv[1:], []string{"--"})
+	for some := range slices.Chunk(paths, PathsPerCommand) {
+		c.Argv = slices.Concat(argv, some)
+		all.WriteString(s.Output(c, 1))
+	}
+	return all.String()
+}

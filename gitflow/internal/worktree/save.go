@@ -1,0 +1,84 @@
+package worktree
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/gitflow/internal/git"
+	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
+)
+
+// savedRef names the latest saved content, and its reflog keeps the earlier from
+// garbage collection.
+const savedRef = "refs/gitflow/saved"
+
+// Save writes a commit that holds entries byte for byte as they are on disk. Its
+// parent holds their staged versions. It returns "" where there is nothing to save.
+func Save(s *git.Session, entries []porcelain.Entry) (commit string) {
+	// These are the file commands of git fast-import, for each of the two commits.
+	var staged, onDisk strings.Builder
+	var files []porcelain.Entry
+	for _, e := range entries {
+		if index := e.Index; e.Staged() && index.Mode != porcelain.ModeAbsent {
+			fmt.Fprintf(&staged, "M %s %s %s\n", index.Mode, index.ID, porcelain.QuotePath(e.Path))
+		}
+		switch {
+		case !e.Unstaged(): // the disk has what the index has
+		case e.DiskMode.IsRegular():
+			files = append(files, e)
+		case e.DiskMode == porcelain.ModeSymlink:
+			if target := linkTarget(s, e.Path); target != "" {
+				fmt.Fprintf(&onDisk, "M %s inline %s\n", e.DiskMode, porcelain.QuotePath(e.Path))
+				fmt.Fprintf(&onDisk, "data %d\n%s\n", len(target), target)
+			}
+		}
+	}
+	store := s.ChangeCommand("hash-object", "-w", "--no-filters", "--stdin-paths")
+	ids := hashFiles(s, store, porcelain.Paths(files))
+	for _, e := range files {
+		fmt.Fprintf(&onDisk, "M %s %s %s\n", e.DiskMode, ids[e.Path], porcelain.QuotePath(e.Path))
+	}
+	if staged.Len()+onDisk.Len() == 0 {
+		return ""
+	}
+
+	// Through a symbolic ref, the save itself would overwrite a branch.
+	if s.SymbolicTarget(savedRef) != "" {
+		s.Refuse(errWouldLoseWork, "%s is a symbolic ref, so nothing can be saved there; have it deleted first", savedRef)
+	}
+	const commitFormat = "commit " + savedRef + "\nmark :%d\ncommitter gitflow <> now\ndata <<END\n%s\nEND\n%s\n"
+	script := fmt.Sprintf(commitFormat, 1, "Staged content", &staged) +
+		fmt.Sprintf(commitFormat, 2, "Uncommitted content", &onDisk) +
+		"get-mark :2\ndone\n"
+	fastImport := s.ChangeCommand("-c", "core.logAllRefUpdates=always",
+		"fast-import", "--quiet", "--force", "--done", "--date-format=now")
+	return strings.TrimSpace(s.Output(git.WithInput(fastImport, script)))
+}
+
+// hashFiles returns the id that c, a hash-object --stdin-paths, gives each path.
+func hashFiles(s *git.Session, c toolbelt.Command, paths []string) map[string]string {
+	if len(paths) == 0 {
+		return nil
+	}
+	var input strings.Builder
+	for _, name := range paths {
+		input.WriteString(porcelain.QuotePath(name) + "\n")
+	}
+	ids := map[string]string{}
+	for i, id := range porcelain.Split(s.Output(git.WithInput(c, input.String())), "\n") {
+		if i < len(paths) {
+			ids[paths[i]] = id
+		}
+	}
+	return ids
+}
+
+// linkTarget returns where a symbolic link points, which hash-object would follow.
+func linkTarget(s *git.Session, name string) string {
+	emptyTree := s.LookUp("hash-object", "-t", "tree", "--stdin")
+	patch := s.OverPaths(s.ReadCommand("diff-index", "--patch", "--text", emptyTree), []string{name})
+	_, added, _ := strings.Cut(patch, " @@\n+")
+	added = strings.TrimSuffix(added, "\n"+porcelain.NoNewline)
+	return strings.ReplaceAll(added, "\n+", "\n")
+}

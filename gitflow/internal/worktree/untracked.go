@@ -1,0 +1,127 @@
+package worktree
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/toolbelt/toolbelt/gitflow/internal/git"
+	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
+)
+
+// listFolded lists what git does not track, ignored or not, with one line for a
+// whole folder such as node_modules.
+var listFolded = []string{"ls-files", "-z", "--others", "--directory", "--no-empty-directory"}
+
+// GuardUntracked refuses a step that would write over a file that git does not
+// track. Git's merge and rebase take ignored files for expendable, and its reset
+// any untracked one.
+func GuardUntracked(s *git.Session, f Footprint) {
+	targets := f.targets()
+	if len(targets) == 0 {
+		return
+	}
+	u := untracked{
+		session: s,
+		anyCase: s.LookUp("config", "--type=bool", "core.ignoreCase") == "true",
+		files:   map[string]string{},
+		unread:  map[string]string{},
+		within:  map[string]string{},
+	}
+	u.add("", s.Read(listFolded...))
+	u.add("", s.OverPaths(s.ReadCommand("ls-files", "-z", "--others"), f.Missing))
+	// Git also empties a submodule's folder to put a file there.
+	u.add("", s.OverPaths(s.WithoutIndex(s.ReadCommand(listFolded...)), replacedSubmodules(s, f.Written)))
+
+	const enoughToName = 5
+	var inTheWay []string
+	for _, target := range targets {
+		name := u.blocking(target)
+		if name != "" && !slices.Contains(inTheWay, name) {
+			inTheWay = append(inTheWay, name)
+		}
+		if len(inTheWay) == enoughToName {
+			break
+		}
+	}
+	if len(inTheWay) > 0 {
+		s.Refuse(errWouldLoseWork,
+			"this would overwrite %s, untracked or ignored here, so nothing ran; have that moved aside first",
+			git.QuoteSome(inTheWay))
+	}
+}
+
+// replacedSubmodules returns the submodules in the index that changes remove or move.
+func replacedSubmodules(s *git.Session, changes []porcelain.Change) []string {
+	var replaced []string
+	for _, c := range changes {
+		if c.Old.Mode == porcelain.ModeSubmodule && (c.New.Mode != porcelain.ModeSubmodule || c.OldPath != c.Path) {
+			replaced = append(replaced, c.OldPath)
+		}
+	}
+	tracked := porcelain.Split(s.OverPaths(s.ReadCommand("ls-files", "-z"), replaced), "\x00")
+	return slices.DeleteFunc(replaced, func(name string) bool { return !slices.Contains(tracked, name) })
+}
+
+// untracked is what is known of the files that git does not track. It reads a
+// folder only when a target leads into it. Each map gives a path as it is spelled.
+type untracked struct {
+	session *git.Session
+	anyCase bool // the disk ignores letter case
+	files   map[string]string
+	unread  map[string]string // folders
+	within  map[string]string // for a folder, something untracked in it
+}
+
+func (u *untracked) key(name string) string {
+	if u.anyCase {
+		return porcelain.FoldCase(name)
+	}
+	return name
+}
+
+func (u *untracked) add(prefix, listing string) {
+	for _, name := range porcelain.Split(listing, "\x00") {
+		name = prefix + name
+		for folder := range folders(name) {
+			u.within[u.key(folder)] = name
+		}
+		if folder, ok := strings.CutSuffix(name, "/"); ok {
+			u.unread[u.key(folder)] = folder
+			continue
+		}
+		u.files[u.key(name)] = name
+		// Where a file meets a folder, a merge writes the file to name~HEAD or the like.
+		if i := strings.LastIndexByte(name, '~'); i > 0 && len(name)-i > len("HEAD") {
+			u.files[u.key(name[:i])] = name
+		}
+	}
+}
+
+// blocking returns the untracked path that writing target would destroy, or "".
+func (u *untracked) blocking(target porcelain.Change) string {
+	for folder := range folders(target.Path) {
+		key := u.key(folder)
+		if name := u.files[key]; name != "" {
+			return name
+		}
+		if name := u.unread[key]; name != "" {
+			delete(u.unread, key)
+			u.readFolder(name)
+		}
+	}
+	key := u.key(target.Path)
+	// A submodule leaves a folder as it is.
+	if u.files[key] != "" || target.New.Mode == porcelain.ModeSubmodule {
+		return u.files[key]
+	}
+	return u.within[key]
+}
+
+func (u *untracked) readFolder(name string) {
+	s := u.session
+	// As a work tree of its own the folder can be listed even if it is a repository.
+	c := s.WithoutIndex(s.ReadCommand(append([]string{"--git-dir=" + s.GitDir, "--work-tree=."}, listFolded...)...))
+	c.Dir = filepath.Join(c.Dir, name)
+	u.add(name+"/", s.Output(c))
+}

@@ -1,0 +1,93 @@
+package gitflow
+
+import (
+	"context"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/gitflow/internal/git"
+	"github.com/toolbelt/toolbelt/internal/approval"
+	"github.com/toolbelt/toolbelt/internal/fault"
+)
+
+// A proposal is a change that has passed its checks.
+type proposal struct {
+	// change is what a person is asked.
+	change toolbelt.Change
+
+	// basis holds what the answer rests on and the summary does not show in full,
+	// such as the ids of commits and the names of files.
+	basis string
+
+	// apply makes the change, and leaves any failure in the job. Nil means that there
+	// is nothing to change, and so nothing to ask.
+	apply func()
+}
+
+// perform is how every call changes the repository: checks, approval, the checks
+// again, and the effect.
+//
+// check only reads, and refuses through its job. It runs a second time, with a new
+// job, where a person was asked, so it must start from nothing each time.
+func (r *Repo) perform(ctx context.Context, check func(*job) proposal) error {
+	if r.cfg.Approve == nil {
+		return r.inTurn(ctx, check, func(p proposal) error {
+			p.apply()
+			return nil
+		})
+	}
+
+	var asked proposal
+	err := r.inTurn(ctx, check, func(p proposal) error {
+		asked = p
+		return nil
+	})
+	if err != nil || asked.apply == nil {
+		return err
+	}
+	// Other calls go on while the person thinks.
+	err = approval.Ask(ctx, r.cfg.Approve, asked.change)
+	if err != nil {
+		return err
+	}
+	return r.inTurn(ctx, check, func(p proposal) error {
+		if p.change != asked.change || p.basis != asked.basis {
+			return fault.New(toolbelt.ErrDeclined,
+				"the repository changed while the approval was awaited, so nothing ran; call again to ask anew")
+		}
+		p.apply()
+		return nil
+	})
+}
+
+// inTurn waits until no other call is changing the repository, and runs check. If
+// that finds a change to make, it hands the proposal to next in the same turn.
+func (r *Repo) inTurn(ctx context.Context, check func(*job) proposal, next func(proposal) error) error {
+	select {
+	case r.turn <- struct{}{}:
+		defer func() { <-r.turn }()
+	case <-ctx.Done():
+		return fault.Context(ctx)
+	}
+
+	j := r.newJob(ctx)
+	p := check(j)
+	if j.Err != nil || p.apply == nil {
+		return j.Err
+	}
+	if r.cfg.ReadOnly {
+		return git.ErrReadOnly
+	}
+	j.Fail(next(p))
+	return j.Err
+}
+
+// takeTurn waits until no other call is changing the repository. The caller ends
+// its turn with done.
+func (r *Repo) takeTurn(ctx context.Context) (done func(), err error) {
+	select {
+	case r.turn <- struct{}{}:
+		return func() { <-r.turn }, nil
+	case <-ctx.Done():
+		return nil, fault.Context(ctx)
+	}
+}
