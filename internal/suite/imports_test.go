@@ -1,39 +1,104 @@
 package suite_test
 
 import (
+	"encoding/json"
+	"go/parser"
+	"go/token"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
-// linked returns the packages outside the standard library that importing path links.
-func linked(t *testing.T, path string) []string {
-	t.Helper()
-	out, err := exec.CommandContext(t.Context(), "go", "list", "-deps", "-f", "{{if not .Standard}}{{.ImportPath}}{{end}}", path).Output()
-	require.NoError(t, err)
-	return strings.Fields(string(out))
+// A goPackage is one package of this module, as "go list" describes it.
+type goPackage struct {
+	ImportPath, Name, Dir  string
+	GoFiles, Imports, Deps []string
 }
 
-func TestTheContractNeedsOnlyTheStandardLibrary(t *testing.T) {
-	assert.Equal(t, []string{module}, linked(t, module))
+var listPackages = sync.OnceValues(func() ([]byte, error) {
+	return exec.Command("go", "list", "-json=ImportPath,Name,Dir,GoFiles,Imports,Deps", module+"/...").Output()
+})
+
+// modulePackages returns the module's packages by their import paths.
+func modulePackages(t *testing.T) map[string]goPackage {
+	t.Helper()
+	out, err := listPackages()
+	require.NoError(t, err)
+	byPath := map[string]goPackage{}
+	for in := json.NewDecoder(strings.NewReader(string(out))); in.More(); {
+		var p goPackage
+		require.NoError(t, in.Decode(&p))
+		byPath[p.ImportPath] = p
+	}
+	return byPath
+}
+
+// comment returns the package comment on one line.
+func (p goPackage) comment(t *testing.T) string {
+	t.Helper()
+	var words []string
+	for _, name := range p.GoFiles {
+		mode := parser.PackageClauseOnly | parser.ParseComments
+		file, err := parser.ParseFile(token.NewFileSet(), filepath.Join(p.Dir, name), nil, mode)
+		require.NoError(t, err)
+		words = append(words, strings.Fields(file.Doc.Text())...)
+	}
+	return strings.Join(words, " ")
+}
+
+func (p goPackage) links(part string) bool {
+	return slices.ContainsFunc(p.Deps, func(dep string) bool { return strings.Contains(dep, part) })
+}
+
+func TestTheContractLinksNoOtherModule(t *testing.T) {
+	for _, dep := range modulePackages(t)[module].Deps {
+		host, _, _ := strings.Cut(dep, "/")
+		isStandard := !strings.Contains(host, ".")
+		assert.True(t, isStandard || strings.HasPrefix(dep, module), dep)
+	}
 }
 
 func TestAPackageLinksOnlyWhatItNeeds(t *testing.T) {
 	for _, name := range packages {
-		deps := linked(t, module+"/"+name)
-		links := func(part string) bool {
-			return slices.ContainsFunc(deps, func(dep string) bool { return strings.Contains(dep, part) })
-		}
-		assert.Equal(t, name == "gitflow", links("go-git"), name)
-		assert.Equal(t, name == "dockerinspect", links("compose-go"), name)
-		assert.NotContains(t, deps, "github.com/go-git/go-git/v5", "the root package costs megabytes")
-		assert.False(t, links("testify"), name)
+		p := modulePackages(t)[module+"/"+name]
+		assert.Equal(t, name == "gitflow", p.links("go-git"), name)
+		assert.Equal(t, name == "dockerinspect", p.links("compose-go"), name)
+		assert.NotContains(t, p.Deps, "github.com/go-git/go-git/v5", "the root package costs megabytes")
+		assert.False(t, p.links("testify"), name)
 		for _, other := range packages {
-			assert.Equal(t, other == name, links(module+"/"+other), "%s and %s", name, other)
+			assert.False(t, other != name && p.links(module+"/"+other), "%s links %s", name, other)
 		}
 	}
+}
+
+func TestEveryPackageIsALibraryWithAComment(t *testing.T) {
+	for path, p := range modulePackages(t) {
+		assert.NotEqual(t, "main", p.Name, path)
+		assert.Contains(t, p.comment(t), "Package "+p.Name, path)
+	}
+}
+
+// A package is held to this by saying "It is pure" in its comment.
+func TestPurePackagesDoNoIO(t *testing.T) {
+	effects := []string{"os", "os/exec", "net", "net/http", "syscall", "io/ioutil"}
+	all := modulePackages(t)
+	pure := 0
+	for path, p := range all {
+		if !strings.Contains(p.comment(t), "It is pure") {
+			continue
+		}
+		pure++
+		for _, reached := range append([]string{path}, p.Deps...) {
+			for _, imported := range all[reached].Imports { // nothing, for another module's package
+				assert.NotContains(t, effects, imported, "%s reaches it through %s", path, reached)
+			}
+		}
+	}
+	assert.GreaterOrEqual(t, pure, 10, "the packages that call themselves pure")
 }

@@ -1,0 +1,65 @@
+package suite_test
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+var (
+	goBlock   = regexp.MustCompile("(?s)```go\n(.*?)```")
+	localLink = regexp.MustCompile(`\]\(([^):#]+)(?:#[^)]*)?\)`)
+)
+
+// readFiles returns the text of the files that match the patterns, by path.
+func readFiles(t *testing.T, patterns ...string) map[string]string {
+	t.Helper()
+	files := map[string]string{}
+	for _, pattern := range patterns {
+		paths, err := filepath.Glob(filepath.Join(root, pattern))
+		require.NoError(t, err)
+		require.NotEmpty(t, paths, pattern)
+		for _, path := range paths {
+			data, err := os.ReadFile(path)
+			require.NoError(t, err)
+			files[path] = string(data)
+		}
+	}
+	return files
+}
+
+// withoutLayout drops indentation, alignment and blank lines.
+func withoutLayout(code string) string {
+	return strings.Join(strings.Fields(code), " ")
+}
+
+func TestTheGoInEachPackagesPagesIsCompiled(t *testing.T) {
+	for _, name := range packages {
+		var examples strings.Builder
+		for _, code := range readFiles(t, name+"/example*_test.go") {
+			examples.WriteString(withoutLayout(code))
+		}
+		for path, page := range readFiles(t, "docs/"+name+"*.md") {
+			for _, block := range goBlock.FindAllStringSubmatch(page, -1) {
+				compiled := strings.Contains(examples.String(), withoutLayout(block[1]))
+				assert.True(t, compiled, "no Example holds this block of %s:\n%s", path, block[1])
+			}
+		}
+		assert.Regexp(t, goBlock, readFiles(t, "docs/"+name+".md")[filepath.Join(root, "docs", name+".md")], name)
+	}
+}
+
+func TestLinksLeadToFiles(t *testing.T) {
+	for path, page := range readFiles(t, "*.md", "docs/*.md") {
+		prose := regexp.MustCompile("(?s)```.*?```|`[^`\n]*`").ReplaceAllString(page, "")
+		for _, link := range localLink.FindAllStringSubmatch(prose, -1) {
+			_, err := os.Stat(filepath.Join(filepath.Dir(path), link[1]))
+			assert.NoError(t, err, "a link in %s", path)
+		}
+	}
+}
