@@ -1,0 +1,212 @@
+// Package operation reads git's record of a merge, rebase, cherry-pick, revert, am or
+// bisect in progress. It goes by the files in git's folder and by refs, never by what
+// git says to people, and it works with every way of storing refs.
+//
+// It also tells an operation that stopped of itself, as at a conflict, from one whose
+// process was ended. Git does not: it goes on after a step that was never made.
+package operation
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/toolbelt/toolbelt/gitflow/internal/git"
+	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
+)
+
+// A Kind is the git command that is in progress.
+type Kind string
+
+// The kinds of operation.
+const (
+	Merge      Kind = "merge"
+	Rebase     Kind = "rebase"
+	CherryPick Kind = "cherry-pick"
+	Revert     Kind = "revert"
+	Am         Kind = "am"
+	Bisect     Kind = "bisect"
+)
+
+// The folders in which git keeps a series of steps.
+const (
+	rebaseMerge = "rebase-merge/"
+	rebaseApply = "rebase-apply/" // of an am too
+	sequencer   = "sequencer/"
+)
+
+// A State is git's record of the operation in progress.
+type State struct {
+	Kind Kind // empty where there is none
+
+	// Incoming is the commit that is being merged, replayed or reverted, where git stopped at one.
+	Incoming string
+
+	folder  string // of a series of steps
+	records records
+}
+
+// records holds the lines of git's files, by their paths in its folder.
+type records map[string][]string
+
+// line returns the first line of a file, or "".
+func (r records) line(name string) string {
+	if len(r[name]) == 0 {
+		return ""
+	}
+	return strings.TrimRight(r[name][0], "\r\n")
+}
+
+var recordNames = []string{
+	"MERGE_HEAD", "MERGE_MSG", "BISECT_START",
+	sequencer + "head", sequencer + "todo", sequencer + "abort-safety",
+	rebaseApply + "head-name", rebaseApply + "orig-head", rebaseApply + "onto", rebaseApply + "original-commit",
+	rebaseMerge + "head-name", rebaseMerge + "orig-head", rebaseMerge + "onto", rebaseMerge + "update-refs",
+	rebaseMerge + "git-rebase-todo", rebaseMerge + "git-rebase-todo.backup", rebaseMerge + "done", rebaseMerge + "end",
+	rebaseMerge + "stopped-sha", rebaseMerge + "amend", rebaseMerge + "author-script", rebaseMerge + "gpg_sign_opt",
+}
+
+// Read returns the operation in progress. Of two, it is the one to finish first.
+// The session must have entered its work tree.
+func Read(s *git.Session) State {
+	state := State{records: readRecords(s)}
+	has := state.has
+	switch {
+	case has(rebaseApply + "applying"):
+		state.Kind, state.folder = Am, rebaseApply
+	case has(rebaseApply):
+		state.Kind, state.folder = Rebase, rebaseApply
+		state.Incoming = state.records.line(rebaseApply + "original-commit")
+	case has(rebaseMerge):
+		state.Kind, state.folder = Rebase, rebaseMerge
+		state.Incoming = state.records.line(rebaseMerge + "stopped-sha")
+	case has("MERGE_HEAD"):
+		state.Kind, state.Incoming = Merge, state.records.line("MERGE_HEAD")
+	default:
+		state.readPick(s)
+	}
+	if state.Kind == "" && has("BISECT_LOG") {
+		state.Kind = Bisect
+	}
+	return state
+}
+
+// readRecords returns every file and folder that tells of an operation, and the lines
+// of those in recordNames. Some files are empty, and a folder can be.
+func readRecords(s *git.Session) records {
+	found := records{}
+	list := func(options ...string) {
+		args := slices.Concat(
+			[]string{"--git-dir=" + s.GitDir, "--work-tree=.", "ls-files", "-z", "--others"}, options,
+			[]string{"--", "MERGE_HEAD", "MERGE_MSG", "BISECT_LOG", "BISECT_START"},
+			[]string{rebaseMerge, rebaseApply, sequencer},
+		)
+		c := s.WithoutIndex(s.ReadCommand(args...))
+		c.Dir = s.GitDir
+		for _, name := range porcelain.Split(s.Output(c), "\x00") {
+			found[name] = nil
+		}
+	}
+	list("--directory")
+	if found.hasAny(rebaseMerge, rebaseApply, sequencer) {
+		list()
+	}
+	present := slices.DeleteFunc(slices.Clone(recordNames), func(name string) bool { return !found.hasAny(name) })
+	for name, lines := range s.ReadFiles(s.GitDir, present...) {
+		found[name] = lines
+	}
+	return found
+}
+
+func (r records) hasAny(names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		_, ok := r[name]
+		return ok
+	})
+}
+
+func (st State) has(name string) bool { return st.records.hasAny(name) }
+
+// readPick looks for a cherry-pick or a revert. Their heads are refs, which reftable keeps in no file.
+func (st *State) readPick(s *git.Session) {
+	heads := []struct {
+		ref  string
+		kind Kind
+	}{{"CHERRY_PICK_HEAD", CherryPick}, {"REVERT_HEAD", Revert}}
+	lookUp := s.ReadCommand("cat-file", "--batch-check=%(objectname)")
+	ids := strings.Split(s.Output(git.WithInput(lookUp, heads[0].ref+"\n"+heads[1].ref+"\n")), "\n")
+	for i, head := range heads {
+		if i < len(ids) && porcelain.IsHash(ids[i]) && isRootRef(s, head.ref) {
+			st.Kind, st.Incoming = head.kind, ids[i]
+		}
+	}
+	// Between two commits of a series there is no head.
+	if steps := st.records.steps(sequencer + "todo"); len(steps) > 0 {
+		st.folder = sequencer
+		if st.Kind == "" && steps[0].command == "revert" {
+			st.Kind = Revert
+		} else if st.Kind == "" {
+			st.Kind = CherryPick
+		}
+	}
+}
+
+// isRootRef reports whether name is that ref itself, and no branch or tag of that name.
+func isRootRef(s *git.Session, name string) bool {
+	return s.LookUp("-c", "core.warnAmbiguousRefs=false", "rev-parse", "--symbolic-full-name", name, "--") ==
+		name+"\n--"
+}
+
+// Rebased returns the branch being rebased, or "" for a detached HEAD or another operation.
+func (st State) Rebased() string {
+	branch, ok := strings.CutPrefix(st.records.line(st.folder+"head-name"), "refs/heads/")
+	if !ok {
+		return ""
+	}
+	return branch
+}
+
+// AlsoRebased returns the other branches that the rebase moves at its end, as with --update-refs.
+func (st State) AlsoRebased() []string {
+	var branches []string
+	for _, line := range st.records[rebaseMerge+"update-refs"] {
+		if branch, ok := strings.CutPrefix(line, "refs/heads/"); ok {
+			branches = append(branches, strings.TrimSpace(branch))
+		}
+	}
+	return branches
+}
+
+// Start returns the revision to which an abort goes back.
+func (st State) Start() string {
+	switch {
+	case st.Kind == Rebase:
+		return st.records.line(st.folder + "orig-head")
+	case st.Kind == Am:
+		return "ORIG_HEAD"
+	case st.Kind == Bisect:
+		return st.records.line("BISECT_START")
+	case st.records.line(sequencer+"head") != "" && st.folder == sequencer:
+		return st.records.line(sequencer + "head")
+	}
+	return "HEAD"
+}
+
+// Onto returns the new base of a rebase, or "".
+func (st State) Onto() string { return st.records.line(st.folder + "onto") }
+
+// AppliesPatches reports whether the operation is an am, or a rebase that works as one.
+func (st State) AppliesPatches() bool { return st.folder == rebaseApply }
+
+// Patches returns the files, in git's folder, of all the patches that it applies.
+func (st State) Patches() []string {
+	var patches []string
+	for name := range st.records {
+		if number, ok := strings.CutPrefix(name, rebaseApply); ok && number != "" && isDigits(number) {
+			patches = append(patches, name)
+		}
+	}
+	slices.Sort(patches)
+	return patches
+}
+
+func isDigits(s string) bool { return strings.Trim(s, "0123456789") == "" }
