@@ -1,6 +1,9 @@
 package dockerinspect
 
-import "github.com/toolbelt/toolbelt"
+import (
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/internal/fault"
+)
 
 // The codes that this package adds to those of package toolbelt.
 const (
@@ -13,3 +16,9 @@ const (
 	// ErrUnexpectedOutput means that the CLI succeeded, but did not print the JSON that was asked for.
 	ErrUnexpectedOutput toolbelt.Code = "unexpected_output"
 )
+
+// unexpectedOutput does not quote the output, which can hold secrets.
+func unexpectedOutput(want string) error {
+	return fault.New(ErrUnexpectedOutput,
+		"the CLI did not print %s as JSON; check that it is docker 20.10 or later, or podman", want)
+}

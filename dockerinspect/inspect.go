@@ -1,24 +1,16 @@
 package dockerinspect
 
 import (
-	"cmp"
 	"context"
-	"maps"
-	"net"
-	"regexp"
+	"errors"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/toolbelt/toolbelt"
-	"github.com/toolbelt/toolbelt/internal/command"
+	"github.com/toolbelt/toolbelt/dockerinspect/internal/engine"
 	"github.com/toolbelt/toolbelt/internal/text"
 )
-
-const maxOutputBytes = 1_000
 
 // Details is what is safe to show of a container. Environment values, the
 // command line, the probe's command and other labels can hold secrets, and are
@@ -45,6 +37,24 @@ type Details struct {
 	ComposeProject string   `json:"composeProject"`
 	ComposeService string   `json:"composeService"`
 	LogDriver      string   `json:"logDriver"`
+
+	EmptyEnvKeys []string  `json:"emptyEnvKeys,omitempty"` // those of EnvKeys that have no value
+	Networks     []Network `json:"networks,omitempty"`     // sorted by name
+	Mounts       []Mount   `json:"mounts,omitempty"`       // sorted by target
+}
+
+// A Network is one that a container has joined.
+type Network struct {
+	Name    string   `json:"name"`
+	Aliases []string `json:"aliases,omitempty"` // the names under which others reach it there
+}
+
+// A Mount is a file system in a container.
+type Mount struct {
+	Type     string `json:"type"`             // as "bind", "volume" or "tmpfs"
+	Source   string `json:"source,omitempty"` // the host's path, or the volume's name
+	Target   string `json:"target"`
+	ReadOnly bool   `json:"readOnly"`
 }
 
 // A HealthStatus is a probe's verdict.
@@ -61,7 +71,7 @@ const (
 type Health struct {
 	Status        HealthStatus `json:"status"`
 	FailingStreak int          `json:"failingStreak"` // failures in a row
-	LastOutput    string       `json:"lastOutput"`    // at most 1,000 bytes
+	LastOutput    string       `json:"lastOutput"`    // at most 1,000 bytes, with secrets hidden
 }
 
 // InspectResult is the answer of [Inspector.Inspect].
@@ -82,130 +92,122 @@ func PlanInspect(container string) (toolbelt.Command, error) {
 
 // Inspect describes a container, given its name or id, and says why it is down or unhealthy.
 func (in *Inspector) Inspect(ctx context.Context, container string) (InspectResult, error) {
+	inspected, ran, err := in.inspectOne(ctx, container)
+	if err != nil {
+		return InspectResult{Invocation: ran}, err
+	}
+	details := detailsOf(inspected)
+	return InspectResult{Invocation: ran, Container: details, Diagnosis: Diagnose(details)}, nil
+}
+
+func (in *Inspector) inspectOne(ctx context.Context, container string) (*engine.Container, Invocation, error) {
 	c, err := PlanInspect(container)
 	if err != nil {
-		return InspectResult{Invocation: notRun}, err
+		return nil, notRun, err
 	}
 	out, ran, err := in.query(ctx, c)
 	if err != nil {
-		return InspectResult{Invocation: ran}, err
+		return nil, ran, err
 	}
-	details, err := ParseInspect(out.Stdout)
-	if err != nil {
-		return InspectResult{Invocation: ran}, err
+	inspected, err := parseOne(out.Stdout)
+	return inspected, ran, err
+}
+
+// inspectMany describes the containers in one command. It leaves out any that
+// has been removed since it was listed.
+func (in *Inspector) inspectMany(ctx context.Context, ids []string) ([]engine.Container, error) {
+	if len(ids) == 0 {
+		return nil, nil
 	}
-	return InspectResult{ran, details, Diagnose(details)}, nil
+	for _, id := range ids {
+		if err := checkContainer(id); err != nil {
+			return nil, err
+		}
+	}
+	out, _, err := in.query(ctx, plan(append([]string{"container", "inspect"}, ids...)...))
+	someAreGone := out.ExitCode > 0 && errors.Is(err, toolbelt.ErrNotFound)
+	if err != nil && !someAreGone {
+		return nil, err
+	}
+	containers, err := engine.ParseContainers(out.Stdout)
+	if err != nil || len(containers) == 0 && !someAreGone {
+		return nil, unexpectedOutput("the containers")
+	}
+	return containers, nil
 }
 
 // ParseInspect reads what Docker's or Podman's "container inspect" prints for one
 // container. Anything else is [ErrUnexpectedOutput].
 func ParseInspect(stdout []byte) (Details, error) {
-	var all oneOrMany[inspected]
-	if err := json.Unmarshal(stdout, &all, lenient); err != nil || len(all) != 1 || all[0].State.Status == "" {
-		return Details{}, unexpectedOutput("one container")
+	inspected, err := parseOne(stdout)
+	if err != nil {
+		return Details{}, err
 	}
-	c := &all[0]
+	return detailsOf(inspected), nil
+}
+
+func parseOne(stdout []byte) (*engine.Container, error) {
+	containers, err := engine.ParseContainers(stdout)
+	if err != nil || len(containers) != 1 {
+		return nil, unexpectedOutput("one container")
+	}
+	return &containers[0], nil
+}
+
+// detailsOf returns the part of c that is safe to show.
+func detailsOf(c *engine.Container) Details {
 	d := Details{
-		ID: c.ID, Name: strings.TrimPrefix(c.Name, "/"), Image: c.Config.Image,
-		State: c.State.Status, ExitCode: c.State.ExitCode, OOMKilled: c.State.OOMKilled, Error: c.showable(c.State.Error),
-		StartedAt: c.State.StartedAt, FinishedAt: c.State.FinishedAt,
-		RestartCount: c.RestartCount, RestartPolicy: cmp.Or(c.HostConfig.RestartPolicy.Name, "no"),
-		MemoryLimit: c.HostConfig.Memory, Ports: c.ports(), LogDriver: c.HostConfig.LogConfig.Type,
-		ComposeProject: c.Config.Labels[projectLabel], ComposeService: c.Config.Labels[serviceLabel],
+		ID:             c.ID,
+		Name:           c.Name,
+		Image:          c.Image,
+		State:          State(c.State),
+		ExitCode:       c.ExitCode,
+		OOMKilled:      c.OOMKilled,
+		Error:          c.Error,
+		StartedAt:      c.StartedAt,
+		FinishedAt:     c.FinishedAt,
+		RestartCount:   c.RestartCount,
+		RestartPolicy:  c.RestartPolicy,
+		MemoryLimit:    c.MemoryLimit,
+		Ports:          portsOf(c),
+		ComposeProject: c.Project(),
+		ComposeService: c.Service(),
+		LogDriver:      c.LogDriver,
 	}
-	for _, pair := range c.Config.Env {
-		name, _, _ := strings.Cut(pair, "=")
+	if c.Health != nil {
+		d.Health = &Health{
+			Status:        HealthStatus(c.Health.Status),
+			FailingStreak: c.Health.FailingStreak,
+			LastOutput:    c.Health.LastOutput,
+		}
+	}
+	for _, pair := range c.Env {
+		name, value, _ := strings.Cut(pair, "=")
 		d.EnvKeys = append(d.EnvKeys, name)
+		if value == "" {
+			d.EmptyEnvKeys = append(d.EmptyEnvKeys, name)
+		}
 	}
 	slices.Sort(d.EnvKeys)
-	if probe := cmp.Or(c.State.Health, c.State.Healthcheck); probe != nil && probe.Status != "" {
-		d.Health = &Health{Status: probe.Status, FailingStreak: probe.FailingStreak}
-		if n := len(probe.Log); n > 0 {
-			d.Health.LastOutput = c.showable(probe.Log[n-1].Output)
-		}
+	slices.Sort(d.EmptyEnvKeys)
+	for _, network := range c.Networks {
+		d.Networks = append(d.Networks, Network(network))
 	}
-	return d, nil
+	for _, mount := range c.Mounts {
+		d.Mounts = append(d.Mounts, Mount(mount))
+	}
+	return d
 }
 
-type inspected struct {
-	ID, Name, Path string
-	RestartCount   int
-	State          struct {
-		Status                State
-		ExitCode              int
-		OOMKilled             bool
-		Error                 string
-		StartedAt, FinishedAt time.Time
-		Health, Healthcheck   *struct { // the second is an older Podman's name
-			Status        HealthStatus
-			FailingStreak int
-			Log           []struct{ Output string }
-		}
-	}
-	Config struct {
-		Image       string
-		Env         []string
-		Labels      map[string]string
-		Healthcheck struct{ Test []string }
-	}
-	HostConfig struct {
-		Memory        int64
-		RestartPolicy struct{ Name string }
-		LogConfig     struct{ Type string }
-		PortBindings  portMap
-	}
-	NetworkSettings struct{ Ports portMap }
-}
-
-type portMap map[string][]struct{ HostIP, HostPort string }
-
-var programName = regexp.MustCompile(`^[\w./-]*$`)
-
-// showable cleans a message that may be the runtime's. That quotes a variable
-// it rejects, and a program it cannot find, which is the whole command line
-// where one was given as a single word.
-func (c *inspected) showable(message string) string {
-	var hide []string
-	probe := c.Config.Healthcheck.Test
-	for _, program := range append([]string{c.Path}, probe[:min(len(probe), 2)]...) {
-		if !programName.MatchString(program) {
-			hide = append(hide, program, "[command]", escaped(program), "[command]")
-		}
-	}
-	for _, pair := range c.Config.Env {
-		if name, value, _ := strings.Cut(pair, "="); value != "" {
-			hide = append(hide, pair, name+"=[value]", escaped(pair), name+"=[value]")
-		}
-	}
-	message = strings.NewReplacer(hide...).Replace(message)
-	return text.Clip(strings.TrimSpace(command.StripControls(message)), maxOutputBytes)
-}
-
-// escaped returns s as it stands between the quotes of a Go program's message.
-func escaped(s string) string {
-	quoted := strconv.Quote(s)
-	return quoted[1 : len(quoted)-1]
-}
-
-// ports lists the ports in use or, where there is none, those that were asked for.
-func (c *inspected) ports() string {
-	ports := c.NetworkSettings.Ports
+// portsOf lists the ports in use or, where there is none, those that were asked for.
+func portsOf(c *engine.Container) string {
+	ports := c.Ports
 	if len(ports) == 0 {
-		ports = c.HostConfig.PortBindings
+		ports = c.PortBindings
 	}
 	var list []string
-	for _, port := range slices.Sorted(maps.Keys(ports)) {
-		if len(ports[port]) == 0 {
-			list = append(list, port)
-		}
-		for _, host := range ports[port] {
-			list = append(list, published(host.HostIP, host.HostPort, port))
-		}
+	for _, port := range ports {
+		list = append(list, port.String())
 	}
 	return text.Join(list)
-}
-
-// published writes a port as "docker ps" does.
-func published(hostIP, hostPort, port string) string {
-	return net.JoinHostPort(cmp.Or(hostIP, "0.0.0.0"), cmp.Or(hostPort, "0")) + "->" + port
 }

@@ -39,7 +39,7 @@ func TestParseInspect(t *testing.T) {
 	assert.Equal(t, dockerinspect.Details{
 		ID: "a1", Name: "api", Image: "api:1", State: dockerinspect.StateRunning, StartedAt: time.Date(2026, 3, 1, 10, 0, 0, 0, time.UTC),
 		RestartPolicy: "no", MemoryLimit: 64 << 20, Health: &dockerinspect.Health{Status: "unhealthy", FailingStreak: 2, LastOutput: "refused"},
-		Ports: "443/tcp, 0.0.0.0:8080->80/tcp, [::]:8080->80/tcp", EnvKeys: []string{"A", "BARE", "TOKEN"},
+		Ports: "443/tcp, 0.0.0.0:8080->80/tcp, [::]:8080->80/tcp", EnvKeys: []string{"A", "BARE", "TOKEN"}, EmptyEnvKeys: []string{"BARE"},
 		ComposeProject: "shop", ComposeService: "api", LogDriver: "splunk",
 	}, got)
 }

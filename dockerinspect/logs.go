@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/dockerinspect/internal/engine"
 	"github.com/toolbelt/toolbelt/internal/command"
 	"github.com/toolbelt/toolbelt/internal/text"
 )
@@ -138,6 +139,13 @@ func (in *Inspector) Logs(ctx context.Context, req LogsRequest) (LogsResult, err
 			return LogsResult{ran, log}, nil
 		}
 	}
+}
+
+// lastEntries returns the last n distinct entries of c's log, the oldest first.
+func (in *Inspector) lastEntries(ctx context.Context, c *engine.Container, n int) ([]string, error) {
+	result, err := in.Logs(ctx, LogsRequest{Container: c.ID})
+	lines := slices.Compact(result.Lines)
+	return lines[max(len(lines)-n, 0):], err
 }
 
 // ParseLogs merges the two streams that the command of [PlanLogs] printed, and

@@ -1,22 +1,14 @@
 package dockerinspect
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"io"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/toolbelt/toolbelt"
-	"github.com/toolbelt/toolbelt/internal/fault"
+	"github.com/toolbelt/toolbelt/dockerinspect/internal/engine"
 	"github.com/toolbelt/toolbelt/internal/text"
 )
 
@@ -27,6 +19,10 @@ type PSRequest struct {
 
 	// Name keeps the containers whose name holds this literal text.
 	Name string `json:"name" jsonschema:"Keep names that contain this literal text. Empty keeps all."`
+
+	// Usage adds the CPU and memory of each running container. The engine takes
+	// about two seconds to measure them.
+	Usage bool `json:"usage,omitzero" jsonschema:"Add CPU, memory and its limit. Takes 2 s."`
 }
 
 // A State is the stage of a container's life.
@@ -55,6 +51,16 @@ type Container struct {
 	// ComposeProject and ComposeService are empty unless Compose made the container.
 	ComposeProject string `json:"composeProject"`
 	ComposeService string `json:"composeService"`
+
+	// Usage is nil unless it was asked for and the container runs.
+	Usage *Usage `json:"usage,omitzero"`
+}
+
+// Usage is what a container takes of the host, as "docker stats" gives it.
+type Usage struct {
+	CPUPercent  float64 `json:"cpuPercent"`  // 100 is one core
+	Memory      int64   `json:"memory"`      // in bytes, to four digits
+	MemoryLimit int64   `json:"memoryLimit"` // the host's memory where there is no limit
 }
 
 // PSResult is the answer of [Inspector.PS].
@@ -63,35 +69,31 @@ type PSResult struct {
 	Containers []Container `json:"containers"`
 }
 
-const (
-	projectLabel = "com.docker.compose.project"
-	serviceLabel = "com.docker.compose.service"
-)
-
-// psFormat names its fields: "json" prints that word on CLI 20.10, and
-// "{{json .}}" makes the engine compute sizes. The else branch is for Podman,
-// under any name, where .Label may be missing and .State may be the status.
-const psFormat = `{"ID":{{json .ID}},"Names":{{json .Names}},"Image":{{json .Image}},"Status":{{json .Status}},"Ports":{{json .Ports}},` +
-	`{{if eq (printf "%T" .Labels) "string"}}"State":{{json .State}},` +
-	`"Project":{{json (.Label "` + projectLabel + `")}},"Service":{{json (.Label "` + serviceLabel + `")}}` +
-	`{{else}}"State":{{json .ListContainer.State}},"Labels":{{json .Labels}}{{end}}}`
-
 // PlanPS returns the command that lists containers, for [ParsePS] to read.
 func PlanPS(req PSRequest) (toolbelt.Command, error) {
 	if err := checkArgument("name", req.Name); err != nil {
 		return toolbelt.Command{}, err
 	}
 	if strings.ContainsFunc(req.Name, unicode.IsSpace) {
-		return toolbelt.Command{}, invalid("name %s holds white space, which no container's name does; give part of one name", text.Quote(req.Name))
+		return toolbelt.Command{}, invalid(
+			"name %s holds white space, which no container's name does; give part of one name", text.Quote(req.Name))
 	}
+	var filters []string
+	if req.Name != "" {
+		filters = append(filters, "name="+regexp.QuoteMeta(req.Name))
+	}
+	return planList(req.All, filters), nil
+}
+
+func planList(all bool, filters []string) toolbelt.Command {
 	args := []string{"ps", "--no-trunc"}
-	if req.All {
+	if all {
 		args = append(args, "--all")
 	}
-	if req.Name != "" {
-		args = append(args, "--filter", "name="+regexp.QuoteMeta(req.Name))
+	for _, filter := range filters {
+		args = append(args, "--filter", filter)
 	}
-	return plan(append(args, "--format", psFormat)...), nil
+	return plan(append(args, "--format", engine.ListFormat)...)
 }
 
 // PS lists containers, the newest first on Docker.
@@ -100,108 +102,84 @@ func (in *Inspector) PS(ctx context.Context, req PSRequest) (PSResult, error) {
 	if err != nil {
 		return PSResult{Invocation: notRun}, err
 	}
+	result, err := in.list(ctx, c)
+	// The engine also matches the slash that it puts before each name.
+	result.Containers = slices.DeleteFunc(result.Containers, func(c Container) bool {
+		return !strings.Contains(c.Name, req.Name)
+	})
+	if err != nil || !req.Usage {
+		return result, err
+	}
+	return result, in.addUsage(ctx, result.Containers)
+}
+
+// listContainers lists the containers, stopped ones too, that have all the
+// labels. A label is "key" or "key=value".
+func (in *Inspector) listContainers(ctx context.Context, labels ...string) (PSResult, error) {
+	var filters []string
+	for _, label := range labels {
+		filters = append(filters, "label="+label)
+	}
+	return in.list(ctx, planList(true, filters))
+}
+
+func (in *Inspector) list(ctx context.Context, c toolbelt.Command) (PSResult, error) {
 	out, ran, err := in.query(ctx, c)
 	if err != nil {
 		return PSResult{Invocation: ran}, err
 	}
 	containers, err := ParsePS(out.Stdout)
-	// The engine also matches the slash that it puts before each name.
-	containers = slices.DeleteFunc(containers, func(c Container) bool { return !strings.Contains(c.Name, req.Name) })
-	return PSResult{ran, containers}, err
+	return PSResult{Invocation: ran, Containers: containers}, err
 }
 
-// lenient reads Docker's "ID" and Podman's "Id" alike, and labels that are not UTF-8.
-var lenient = json.JoinOptions(json.MatchCaseInsensitiveNames(true), jsontext.AllowInvalidUTF8(true))
+// addUsage measures those of the containers that run.
+func (in *Inspector) addUsage(ctx context.Context, containers []Container) error {
+	var ids []string
+	for _, c := range containers {
+		if c.State == StateRunning && checkContainer(c.ID) == nil {
+			ids = append(ids, engine.ShortID(c.ID))
+		}
+	}
+	if len(ids) == 0 {
+		return nil
+	}
+	args := append([]string{"stats", "--no-stream", "--format", engine.UsageFormat}, ids...)
+	out, _, err := in.query(ctx, plan(args...))
+	if err != nil {
+		return err
+	}
+	usages, err := engine.ParseUsage(out.Stdout)
+	if err != nil {
+		return unexpectedOutput("the use of CPU and memory")
+	}
+	for i, c := range containers {
+		if usage, ok := usages[engine.ShortID(c.ID)]; ok {
+			containers[i].Usage = new(Usage(usage))
+		}
+	}
+	return nil
+}
 
 // ParsePS reads the JSON of "docker ps" or "podman ps": one object a line or one
 // array, with the fields of [PlanPS] or whole rows. Anything else is
 // [ErrUnexpectedOutput], never an empty list.
 func ParsePS(stdout []byte) ([]Container, error) {
+	rows, err := engine.ParseList(stdout)
+	if err != nil {
+		return nil, unexpectedOutput("a list of containers")
+	}
 	var containers []Container
-	in := jsontext.NewDecoder(bytes.NewBuffer(stdout), lenient)
-	for {
-		var rows oneOrMany[psRow]
-		err := json.UnmarshalDecode(in, &rows, lenient)
-		if errors.Is(err, io.EOF) {
-			return containers, nil
-		}
-		if err != nil || slices.ContainsFunc(rows, func(row psRow) bool { return row.ID == "" }) {
-			return nil, unexpectedOutput("a list of containers")
-		}
-		for _, row := range rows {
-			containers = append(containers, row.container())
-		}
+	for _, row := range rows {
+		containers = append(containers, Container{
+			ID:             row.ID,
+			Name:           row.Name,
+			Image:          row.Image,
+			State:          State(row.State),
+			Status:         row.Status,
+			Ports:          row.Ports,
+			ComposeProject: row.Project,
+			ComposeService: row.Service,
+		})
 	}
-}
-
-// unexpectedOutput quotes neither the output nor the decoder: both can hold secrets.
-func unexpectedOutput(want string) error {
-	return fault.New(ErrUnexpectedOutput, "the CLI did not print %s as JSON; check that it is docker 20.10 or later, or podman", want)
-}
-
-// oneOrMany reads a JSON array, or one value as an array of one.
-type oneOrMany[T any] []T
-
-func (s *oneOrMany[T]) UnmarshalJSONFrom(in *jsontext.Decoder) error {
-	if in.PeekKind() == '[' {
-		return json.UnmarshalDecode(in, (*[]T)(s))
-	}
-	*s = make([]T, 1)
-	return json.UnmarshalDecode(in, &(*s)[0])
-}
-
-type psRow struct {
-	ID, Image, Status, Project, Service string
-	State                               State
-	Names                               oneOrMany[string]
-	Ports                               oneOrMany[psPort]
-	Labels                              any // "a=1,b=2" from Docker, an object from Podman
-}
-
-func (row psRow) container() Container {
-	c := Container{
-		ID: row.ID, Image: row.Image, State: row.State, Status: row.Status, Ports: text.Join(row.Ports),
-		ComposeProject: cmp.Or(row.Project, row.label(projectLabel)),
-		ComposeService: cmp.Or(row.Service, row.label(serviceLabel)),
-	}
-	for name := range strings.SplitSeq(strings.Join(row.Names, ","), ",") {
-		// A name such as "app/db" is another container's link to this one.
-		if name = strings.TrimPrefix(name, "/"); c.Name == "" || strings.Contains(c.Name, "/") {
-			c.Name = name
-		}
-	}
-	return c
-}
-
-func (row psRow) label(key string) (value string) {
-	switch labels := row.Labels.(type) {
-	case map[string]any:
-		value, _ = labels[key].(string)
-	case string:
-		_, value, _ = strings.Cut(","+labels, ","+key+"=")
-		value, _, _ = strings.Cut(value, ",")
-	}
-	return value
-}
-
-// A psPort is Docker's text, or one of Podman's objects written the same way.
-type psPort string
-
-func (p *psPort) UnmarshalJSONFrom(in *jsontext.Decoder) error {
-	if in.PeekKind() != '{' {
-		return json.UnmarshalDecode(in, (*string)(p))
-	}
-	var port struct { // lenient matches host_ip too
-		HostIP, Protocol               string
-		HostPort, ContainerPort, Range int
-	}
-	err := json.UnmarshalDecode(in, &port)
-	span := func(first int) string {
-		if port.Range > 1 {
-			return fmt.Sprintf("%d-%d", first, first+port.Range-1)
-		}
-		return fmt.Sprint(first)
-	}
-	*p = psPort(published(port.HostIP, span(port.HostPort), span(port.ContainerPort)+"/"+port.Protocol))
-	return err
+	return containers, nil
 }
