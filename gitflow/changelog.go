@@ -3,19 +3,35 @@ package gitflow
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
+	"github.com/toolbelt/toolbelt/gitflow/internal/release"
 	"github.com/toolbelt/toolbelt/internal/text"
 )
+
+// A Commit is one entry of a log. What the log's format leaves out is empty, and
+// what looks like a secret in its message is hidden.
+type Commit struct {
+	Hash      string    `json:"hash"` // as long as the log gives it
+	ShortHash string    `json:"shortHash"`
+	Author    string    `json:"author"`
+	Email     string    `json:"email"`
+	Date      time.Time `json:"date,omitzero"` // the author's, in the commit's own offset
+	Age       string    `json:"age"`           // such as "3 days ago"
+	Subject   string    `json:"subject"`       // the first paragraph on one line, prefix included
+
+	// The rest follows Conventional Commits. Type is in lower case.
+	Type         string `json:"type"`
+	Scope        string `json:"scope"`
+	Breaking     bool   `json:"breaking"`
+	BreakingNote string `json:"breakingNote,omitzero"` // the text of the BREAKING CHANGE footer
+}
 
 // A Style is a way to write a changelog.
 type Style string
 
-// The styles. In the first two, no commit's text can become markup, HTML or a link.
+// The styles. In the first two, a commit's text keeps its code spans, and nothing
+// else in it can become markup, HTML or a link.
 const (
 	StyleMarkdown Style = "markdown" // a list
 	StyleTable    Style = "table"    // a Markdown table
@@ -72,7 +88,17 @@ func RenderChangelog(commits []Commit, opts ChangelogOptions) (Changelog, error)
 	if err := opts.validate(); err != nil {
 		return Changelog{}, err
 	}
-	return render(commits[:min(cmp.Or(opts.Limit, len(commits)), len(commits))], len(commits), opts), nil
+	page := commits[:min(cmp.Or(opts.Limit, len(commits)), len(commits))]
+	log := newRenderer(opts).render(page)
+	log.Count = len(commits)
+	log.Truncated = len(page) < len(commits)
+	return log, nil
+}
+
+// changelogOptions returns the options of a call, within the host's cap.
+func (r *Repo) changelogOptions(style Style, groupBy Grouping, limit int) ChangelogOptions {
+	limit = min(cmp.Or(limit, r.cfg.MaxCommits), r.cfg.MaxCommits)
+	return ChangelogOptions{Style: style, GroupBy: groupBy, Limit: limit, Now: r.cfg.Now()}
 }
 
 func (o ChangelogOptions) validate() error {
@@ -87,192 +113,45 @@ func (o ChangelogOptions) validate() error {
 	return nil
 }
 
-// render writes page, which is some of count commits.
-func render(page []Commit, count int, opts ChangelogOptions) Changelog {
-	log := Changelog{Commits: slices.Clone(page), Count: count, Returned: len(page), Truncated: len(page) < count}
-	seen := map[string]bool{"": true}
+// A renderer writes the pages of one changelog.
+type renderer struct {
+	options release.Options
+	now     time.Time
+}
+
+func newRenderer(opts ChangelogOptions) renderer {
+	options := release.Options{Style: release.Style(opts.Style), GroupBy: release.Grouping(opts.GroupBy)}
+	return renderer{options: options, now: opts.Now}
+}
+
+// render writes all of page. The caller sets Count and Truncated.
+func (r renderer) render(page []Commit) Changelog {
+	log := Changelog{Commits: slices.Clone(page), Returned: len(page)}
+	commits := make([]release.Commit, len(page))
+	isListed := map[string]bool{}
 	for i := range log.Commits {
 		c := &log.Commits[i]
-		if !c.Date.IsZero() && !opts.Now.IsZero() {
-			c.Age = age(c.Date, opts.Now)
+		if !c.Date.IsZero() && !r.now.IsZero() {
+			c.Age = release.Age(c.Date, r.now)
 		}
-		if !seen[c.Author] {
-			log.Authors, seen[c.Author] = append(log.Authors, c.Author), true
+		if c.Author != "" && !isListed[c.Author] {
+			isListed[c.Author] = true
+			log.Authors = append(log.Authors, c.Author)
 		}
+		commits[i] = release.Commit(*c)
 	}
-	w := changelogWriter{ChangelogOptions: opts}
-	for _, g := range group(log.Commits, opts.GroupBy) {
-		section := Section{Label: g.label, Count: len(g.commits)}
-		w.heading(g.label)
-		for _, c := range g.commits {
-			section.Entries = append(section.Entries, c.ShortHash)
-			w.entry(c, g.label)
+
+	rendered, sections := release.Render(commits, r.options)
+	log.Rendered = rendered
+	for _, section := range sections {
+		if section.Label == "" {
+			continue
 		}
-		if g.label != "" {
-			log.Sections = append(log.Sections, section)
+		entries := make([]string, len(section.Commits))
+		for i, c := range section.Commits {
+			entries[i] = c.ShortHash
 		}
+		log.Sections = append(log.Sections, Section{Label: section.Label, Count: len(entries), Entries: entries})
 	}
-	log.Rendered = w.String()
 	return log
-}
-
-const (
-	breakingLabel = "BREAKING CHANGES"
-	otherLabel    = "Other changes"
-)
-
-// typeSections is in the order of a changelog.
-var typeSections = []struct{ typ, label string }{
-	{"", breakingLabel}, {"feat", "Features"}, {"fix", "Bug fixes"}, {"perf", "Performance"}, {"revert", "Reverts"},
-	{"refactor", "Refactoring"}, {"docs", "Documentation"}, {"test", "Tests"}, {"build", "Build"},
-	{"ci", "Continuous integration"}, {"style", "Style"}, {"chore", "Chores"}, {"", otherLabel},
-}
-
-func (g Grouping) label(c *Commit) string {
-	switch {
-	case g == GroupAuthor:
-		return cmp.Or(c.Author, c.Email, "Unknown author")
-	case g == GroupDay:
-		return cmp.Or(c.day(), "Unknown date")
-	case g != GroupType:
-		return ""
-	case c.Breaking:
-		return breakingLabel
-	}
-	for _, s := range typeSections {
-		if s.typ == c.Type && s.typ != "" {
-			return s.label
-		}
-	}
-	return otherLabel
-}
-
-func (c *Commit) day() string {
-	if c.Date.IsZero() {
-		return ""
-	}
-	return c.Date.Format(time.DateOnly)
-}
-
-type commitGroup struct {
-	label   string
-	commits []*Commit
-}
-
-func group(commits []Commit, by Grouping) (groups []commitGroup) {
-	index := map[string]int{}
-	if by == GroupType {
-		for i, s := range typeSections {
-			groups, index[s.label] = append(groups, commitGroup{label: s.label}), i
-		}
-	}
-	for i := range commits {
-		label := by.label(&commits[i])
-		if _, known := index[label]; !known {
-			groups, index[label] = append(groups, commitGroup{label: label}), len(groups)
-		}
-		g := &groups[index[label]]
-		g.commits = append(g.commits, &commits[i])
-	}
-	return slices.DeleteFunc(groups, func(g commitGroup) bool { return len(g.commits) == 0 })
-}
-
-type changelogWriter struct {
-	strings.Builder
-	ChangelogOptions
-}
-
-func (w *changelogWriter) write(parts ...string) {
-	for _, part := range parts {
-		w.WriteString(part)
-	}
-}
-
-func (w *changelogWriter) heading(label string) {
-	if label != "" && w.Style != StyleJSONL {
-		if w.Len() > 0 {
-			w.write("\n")
-		}
-		if w.Style == StylePlain {
-			w.write(text.OneLine(label), "\n")
-		} else {
-			w.write("## ", escapeMarkdown(label), "\n\n")
-		}
-	}
-	if w.Style == StyleTable {
-		w.write("| Commit | Date | Author | Subject |\n| --- | --- | --- | --- |\n")
-	}
-}
-
-func (w *changelogWriter) entry(c *Commit, label string) {
-	subject, note := cmp.Or(c.Subject, "(no message)"), c.BreakingNote
-	if note != "" && (w.GroupBy != GroupType || label != breakingLabel) {
-		note = "BREAKING CHANGE: " + note
-	}
-	switch w.Style {
-	case StyleJSONL:
-		line, _ := json.Marshal(c, jsontext.AllowInvalidUTF8(true)) // only a date that no parser here returns can fail
-		w.write(string(line), "\n")
-	case StylePlain:
-		w.write(text.OneLine(strings.TrimSpace(c.ShortHash+" "+subject)), "\n")
-		if note != "" {
-			w.write("    ", text.OneLine(note), "\n")
-		}
-	case StyleTable:
-		if note != "" {
-			subject += " (" + note + ")"
-		}
-		w.write("| ", escapeMarkdown(c.ShortHash), " | ", c.day(), " | ", escapeMarkdown(c.Author), " | ", escapeMarkdown(subject), " |\n")
-	default:
-		w.write("- ")
-		if w.GroupBy == GroupType && label != otherLabel { // the heading stands for the prefix
-			var scope string
-			if _, scope, subject, _ = parseConventional(subject); !isBlank(scope) {
-				w.write("**", escapeMarkdown(scope), ":** ")
-			}
-		}
-		if w.write(escapeMarkdown(subject)); c.ShortHash != "" {
-			w.write(" (", escapeMarkdown(c.ShortHash), ")")
-		}
-		if w.write("\n"); note != "" {
-			w.write("  - ", escapeMarkdown(note), "\n")
-		}
-	}
-}
-
-// escapeMarkdown returns s on one line, in a form that Markdown shows as it is.
-func escapeMarkdown(s string) string {
-	s = strings.TrimSpace(text.OneLine(s))
-	inWord := func(i int) bool { return 0 <= i && i < len(s) && (s[i]|0x20-'a' < 26 || s[i]-'0' < 10) }
-	digits := len(s) - len(strings.TrimLeft(s, "0123456789"))
-	var b strings.Builder
-	b.Grow(len(s))
-	for i := range len(s) {
-		escape := false
-		switch s[i] {
-		case '<':
-			b.WriteString("&lt;")
-			continue
-		case '>':
-			b.WriteString("&gt;")
-			continue
-		case '\\', '`', '*', '[', ']', '|', '~', '$':
-			escape = true
-		case '&': // an entity
-			escape = i+1 < len(s) && s[i+1] != ' '
-		case '_':
-			escape = !inWord(i-1) || !inWord(i+1)
-		case '#', '-', '+': // a heading or a list
-			escape = i == 0
-		case ':': // a bare URL
-			escape = strings.HasPrefix(s[i:], "://")
-		case '.', ')': // a bare host, or a numbered list
-			escape = i >= 3 && strings.EqualFold(s[i-3:i+1], "www.") || i > 0 && i == digits && !inWord(i+1)
-		}
-		if escape {
-			b.WriteByte('\\')
-		}
-		b.WriteByte(s[i])
-	}
-	return b.String()
 }

@@ -1,274 +1,226 @@
 package gitflow
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/gitflow/internal/history"
 	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
+	"github.com/toolbelt/toolbelt/gitflow/internal/release"
 	"github.com/toolbelt/toolbelt/internal/fault"
+	"github.com/toolbelt/toolbelt/internal/text"
 )
 
-// A LogFormat is a form in which git prints a log.
-type LogFormat string
+// FromRoot is the From of a [LogRequest] for the whole history.
+const FromRoot = "root"
 
-// The forms that [ParseLog] reads.
-const (
-	LogDelimited LogFormat = "delimited" // a --format with a delimiter between fields
-	LogOneline   LogFormat = "oneline"   // --oneline
-	LogMedium    LogFormat = "medium"    // the default, and short, full, fuller and raw
-)
-
-// LogOptions describes a delimited log. The zero value detects everything.
-type LogOptions struct {
-	// Delimiter stands between fields. Empty means the first of \x1f, \x1e, tab and |
-	// that the log uses.
-	Delimiter string
-
-	// Columns names the fields in order. Empty means to infer them from their content.
-	Columns []Column
+// A LogRequest asks for the release notes of a range of commits. The zero value
+// asks for what is new since the last release.
+type LogRequest struct {
+	From      string   `json:"from,omitzero" jsonschema:"Start after this; root for all. Default: the last release"`
+	To        string   `json:"to,omitzero" jsonschema:"Default HEAD"`
+	Path      string   `json:"path,omitzero" jsonschema:"Only commits that touch this file or folder"`
+	TagPrefix string   `json:"tagPrefix,omitzero" jsonschema:"Such as api/ or app@. Default: from from, to or path"`
+	Types     []string `json:"types,omitzero" jsonschema:"Only these, such as feat, and breaking changes"`
+	Links     bool     `json:"links,omitzero" jsonschema:"Link hashes and #123 to origin"`
+	Style     Style    `json:"style,omitzero"`
+	GroupBy   Grouping `json:"groupBy,omitzero" jsonschema:"Default type"`
+	Limit     int      `json:"limit,omitzero"`
+	Skip      int      `json:"skip,omitzero" jsonschema:"For paging"`
 }
 
-// A Log is the commits that a text holds, in its order.
-type Log struct {
-	Format    LogFormat
-	Delimiter string
-	Commits   []Commit
-	Notes     []string // what was guessed, and the lines that could not be read
+// A LogResult is a changelog, and the release that its range makes.
+type LogResult struct {
+	Changelog
+
+	Notes []string `json:"notes"`
+
+	From string `json:"from"` // the revision that the range starts after, or [FromRoot]
+	Bump Bump   `json:"bump"` // of the whole range, whatever the page and the types
+
+	// NextVersion is the name of the tag to make, with its prefix. With [BumpNone] it is
+	// the last release. Where the history cannot settle it, it is empty and a note says why.
+	NextVersion string `json:"nextVersion"`
 }
 
-// ParseLog reads the output of git log. Colour, a graph, decorations, stats, patches,
-// notes and signatures are passed over. Empty text is an empty log; other text with
-// no commit in it is [ErrUnrecognizedInput].
-func ParseLog(text string, opts LogOptions) (Log, error) {
-	if err := checkColumns(opts.Columns); err != nil {
-		return Log{}, err
-	}
-	p := logParser{size: len(text)}
-	if p.rest, _, p.line = unwrap(text); p.rest == "" {
-		return Log{Format: LogOneline, Notes: []string{"The text is empty, so the log has no commits. Check that the command succeeded."}}, nil
-	}
-	if p.detect(opts); p.Format != LogDelimited {
-		p.rest = strings.ReplaceAll(p.rest, "\x00", "\n") // -z
-	}
-	switch p.Format {
-	case LogMedium:
-		p.parseMedium()
-	case LogOneline:
-		p.parseOneline()
-	case LogDelimited:
-		p.parseDelimited(opts.Columns)
-	}
-	if len(p.Commits) == 0 {
-		return Log{}, fault.New(ErrUnrecognizedInput, "no commit was found in the text; send the output of git log, with delimiter and columns for a custom format, or call git_log")
-	}
-	if p.doubts > maxLineNotes {
-		p.Notes = append(p.Notes, fmt.Sprintf("%d more lines like these are not listed.", p.doubts-maxLineNotes))
-	}
-	return p.Log, nil
+// Log writes the release notes of the commits after req.From up to req.To, whatever the
+// user's settings for git log. Breaking changes come first, and then the newest. A commit
+// and its revert cancel out, and a merge counts only for a conventional title of its own.
+func (r *Repo) Log(ctx context.Context, req LogRequest) (LogResult, error) {
+	result, _, err := r.log(ctx, req)
+	return result, err
 }
 
-type logParser struct {
-	Log
-	rest    string // the text still to read
-	size    int    // the length of the whole text
-	line    int    // the number of the line last read
-	dates   dateReader
-	message []string // the lines of the current commit's message
-	doubts  int
-}
-
-const maxLineNotes = 10
-
-func (p *logParser) next() (line string) {
-	line, p.rest = cutLine(p.rest)
-	p.line++
-	return line
-}
-
-// doubt notes something about the current line.
-func (p *logParser) doubt(problem, content string) {
-	if p.doubts++; p.doubts <= maxLineNotes {
-		p.Notes = append(p.Notes, fmt.Sprintf("Line %d %s: %s", p.line, problem, quote(content)))
+// log also returns how it rendered, for a caller that has room for fewer commits.
+func (r *Repo) log(ctx context.Context, req LogRequest) (LogResult, renderer, error) {
+	opts := r.changelogOptions(req.Style, cmp.Or(req.GroupBy, GroupType), req.Limit)
+	if err := cmp.Or(opts.validate(), req.validate()); err != nil {
+		return LogResult{}, renderer{}, err
 	}
-}
-
-func (p *logParser) skip(line string) { p.doubt("could not be read", line) }
-
-func (p *logParser) setDate(c *Commit, date string) {
-	if !p.dates.read(c, date) {
-		p.doubt("has a date of an unknown form", date)
+	l := logJob{job: r.offline().newJob(ctx), req: req}
+	l.findRange()
+	records := history.Commits(l.Session, l.commits)
+	changes := l.changesOf(records)
+	bump := release.BumpOf(changes)
+	result := LogResult{From: l.from, Bump: Bump(bump)}
+	result.NextVersion = l.nextVersion(records, bump)
+	how := newRenderer(opts)
+	how.options.NewestDayFirst = true // an old breaking change leads its page, but not the calendar
+	if req.Links {
+		how.options.Links = l.originLinks()
 	}
-}
-
-// begin ends the current commit and starts the next.
-func (p *logParser) begin() *Commit {
-	p.end()
-	// The commits so far tell how many the rest of the text holds, within what it can hold.
-	if n := len(p.Commits); n == cap(p.Commits) && n >= 32 {
-		each := max((p.size-len(p.rest))/n, 32)
-		p.Commits = slices.Grow(p.Commits, len(p.rest)/each*9/8+1)
+	if l.Err != nil {
+		return LogResult{}, renderer{}, l.Err
 	}
-	p.Commits = append(p.Commits, Commit{})
-	return &p.Commits[len(p.Commits)-1]
-}
 
-func (p *logParser) end() {
-	if len(p.message) > 0 {
-		p.Commits[len(p.Commits)-1].setMessage(p.message)
-		p.message = p.message[:0]
+	changes, unknown := release.OfTypes(changes, req.Types)
+	if len(unknown) > 0 {
+		l.note("No commit has the type %s; the usual types are feat, fix, perf and revert.", quoteSome(unknown))
 	}
-}
-
-// detect goes by the first line that can start a commit.
-func (p *logParser) detect(opts LogOptions) {
-	given := spelledOut(opts.Delimiter)
-	for rest := p.rest; rest != ""; {
-		var line string
-		line, rest = cutLine(rest)
-		_, line = cutGraph(line)
-		if unmarked := cutMark(line); delimiterIn(line) == "" {
-			line = unmarked
-		}
-		first, subject, _ := strings.Cut(line, " ")
-		switch delimiter := delimiterIn(line); {
-		case commitHeader(line) != "":
-			p.Format = LogMedium
-		case given != "" && strings.Contains(line, given) && (!looksLikeHash(first) || strings.HasPrefix(strings.TrimLeft(line[len(first):], " "), strings.TrimSpace(given))):
-			p.Format, p.Delimiter = LogDelimited, given
-		case looksLikeHash(first) && !strings.HasPrefix(subject, "| ") && delimiter != "\x1f":
-			p.Format = LogOneline
-		case delimiter != "":
-			p.Format, p.Delimiter = LogDelimited, delimiter
-		default:
-			continue
-		}
-		break
+	rest := changes[min(req.Skip, len(changes)):]
+	page := make([]Commit, min(opts.Limit, len(rest)))
+	for i := range page {
+		page[i] = Commit(rest[i].Commit())
 	}
-	if given != "" && given != p.Delimiter {
-		p.Notes = append(p.Notes, "The log does not use the delimiter "+quote(given)+", so its form was detected.")
-	}
+	result.Changelog = how.render(page)
+	result.Count = len(changes)
+	result.Truncated = len(page) < len(rest)
+	result.Notes = l.notes
+	return result, how, nil
 }
 
-// looksLikeHash tells an abbreviated id from a word such as "added" or a year.
-func looksLikeHash(s string) bool {
-	return porcelain.IsHash(s) && (len(s) >= 7 || strings.ContainsAny(s, "abcdef") && strings.ContainsAny(s, "0123456789"))
-}
-
-// cutGraph parts the drawing of --graph from the rest of a line.
-func cutGraph(line string) (graph, rest string) {
-	for i := range len(line) {
-		switch line[i] {
-		case '*', '|', '\\', '/', '_', '.', '-', ' ':
-		default:
-			return line[:i], line[i:]
+func (req LogRequest) validate() error {
+	for _, revision := range []string{req.From, req.To} {
+		if !isOneRevision(revision) {
+			return invalid("%s is not one revision; give from and to each a branch, tag or commit", quote(revision))
 		}
 	}
-	return line, ""
+	switch clean := path.Clean(req.Path); {
+	case req.Skip < 0:
+		return invalid("skip cannot be negative")
+	case len(req.TagPrefix) > maxName || brokenRule(req.TagPrefix+"1.0.0") != "":
+		return invalid("no tag can start with %s; give as tagPrefix what stands before the version, such as api/",
+			quote(req.TagPrefix))
+	case len(clean) > maxName || strings.Contains(clean, "\x00"):
+		return invalid("path holds a NUL or is over the limit of 4096 bytes; give one file or folder")
+	case path.IsAbs(clean) || clean == ".." || strings.HasPrefix(clean, "../"):
+		return fault.New(toolbelt.ErrOutsideRoot,
+			"%s is not a path within the repository; give it from the repository's top", quote(req.Path))
+	}
+	return nil
 }
 
-// cutMark drops what --left-right, --cherry-mark and --boundary put before an id.
-func cutMark(s string) string {
-	if len(s) > 2 && s[1] == ' ' && strings.IndexByte("<>=+-", s[0]) >= 0 {
-		return s[2:]
-	}
-	return s
+// isOneRevision keeps out ranges, and options such as --output=FILE, which would overwrite a file.
+func isOneRevision(revision string) bool {
+	return isWord(revision) && !strings.HasPrefix(revision, "^") && !strings.Contains(revision, "..")
 }
 
-// commitHeader returns the id in a line such as "commit 1a2b3c4 (HEAD -> main)", or "".
-func commitHeader(line string) string {
-	rest, ok := strings.CutPrefix(line, "commit ")
-	if !ok {
-		return ""
+// mustCommit returns the id of the commit that revision names, or refuses.
+func (j *job) mustCommit(revision string) string {
+	id := j.CommitID(revision)
+	if !porcelain.IsHash(id) {
+		j.Refuse(toolbelt.ErrNotFound,
+			"%s names no commit; check its spelling, and that the repository has commits", quote(revision))
 	}
-	rest, _, _ = strings.Cut(cutMark(rest), "\t") // --source
-	hash, after, _ := strings.Cut(rest, " ")
-	if next, _, _ := strings.Cut(after, " "); porcelain.IsHash(hash) && (next == "" || next[0] == '(' || porcelain.IsHash(next)) { // refs, or parents
-		return hash
+	return id
+}
+
+// offline returns r with git kept from every other machine. In a partial clone, even
+// a command that reads would fetch the objects that it lacks.
+func (r *Repo) offline() *Repo {
+	cfg := r.cfg
+	cfg.Executor = offlineExecutor{cfg.Executor}
+	return &Repo{cfg: cfg, turn: r.turn}
+}
+
+type offlineExecutor struct{ Executor }
+
+func (e offlineExecutor) Run(ctx context.Context, c toolbelt.Command) (toolbelt.Output, error) {
+	// The first is unknown to git 2.30, where the second makes the fetch fail.
+	c.Env = append(slices.Clip(c.Env), "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
+	return e.Executor.Run(ctx, c)
+}
+
+// A logJob is one call of [Repo.Log].
+type logJob struct {
+	*job
+	req   LogRequest
+	notes []string
+
+	commits history.Range
+	from    string         // what the result calls the range's start
+	tags    []release.Tag  // every version tag
+	series  history.Series // those of the package that is released
+	base    release.Tag    // the one of series at which the range starts, if any
+}
+
+func (l *logJob) note(format string, args ...any) {
+	l.notes = append(l.notes, fmt.Sprintf(format, args...))
+}
+
+// path returns the request's path as git spells it, or "" for the whole repository.
+func (l *logJob) path() string {
+	if clean := path.Clean(l.req.Path); clean != "." {
+		return clean
 	}
 	return ""
 }
 
-// A margin is the width of the graph beside the current commit's lines.
-type margin int
-
-// node returns what follows the graph on a line that can start a commit. A * beyond
-// the margin is a bullet in a message, or part of a patch.
-func (m margin) node(line string, first bool) (width margin, rest string, ok bool) {
-	if m == 0 && !first {
-		return 0, line, true
+// changesOf returns what the notes of the range list.
+func (l *logJob) changesOf(records []porcelain.LogRecord) []release.Change {
+	if len(records) == 0 && l.commits.From != l.commits.To {
+		to := cmp.Or(l.req.To, "HEAD")
+		l.Refuse(toolbelt.ErrInvalidArguments,
+			"the range is reversed, as %s already holds %s; swap from and to", quote(l.from), quote(to))
 	}
-	graph, rest := cutGraph(line)
-	star := strings.IndexByte(graph, '*')
-	indented := len(graph) == int(m) && isBlank(graph) // the whole log, as a quotation is
-	return margin(len(graph)), rest, first || indented || 0 <= star && star <= int(m)
+	all := release.Range{Records: records, InHistory: func(id string) bool {
+		commit := l.CommitID(id)
+		return commit != "" && l.IsAncestor(commit, l.commits.To)
+	}}
+	if l.path() != "" {
+		all.Touching = l.touchingPath()
+	}
+	changes, reverted := all.Changes()
+	if reverted > 0 {
+		l.note("Reverts and what they undo are left out: %s.", text.Count(reverted, "commit", "commits"))
+	}
+	return changes
 }
 
-func (m margin) strip(line string) string { return line[min(int(m), len(line)):] }
-
-func (p *logParser) parseMedium() {
-	const (
-		inHeader = iota
-		inMessage
-		inAttachment // stats, patches and notes
-	)
-	var (
-		c     *Commit
-		m     margin
-		state int
-	)
-	for p.rest != "" {
-		line := p.next()
-		if width, rest, ok := m.node(line, c == nil); ok {
-			if hash := commitHeader(rest); hash != "" {
-				if m, state = width, inHeader; c != nil && c.Hash == hash { // -m repeats a merge for each parent
-					p.Commits, p.message = p.Commits[:len(p.Commits)-1], p.message[:0]
-				}
-				c = p.begin()
-				c.setHash(hash)
-				continue
-			}
-		}
-		switch line = m.strip(line); {
-		case isBlank(line):
-			if state == inHeader && c != nil {
-				state = inMessage
-			} else if state == inMessage && last(p.message) != "" {
-				p.message = append(p.message, "")
-			}
-		case c == nil:
-			p.skip(line)
-		case state != inAttachment && strings.HasPrefix(line, "    ") && (state == inMessage || c.Author != ""):
-			state, p.message = inMessage, append(p.message, line[4:])
-		case state == inHeader:
-			p.readHeader(c, line)
-		default:
-			if !isAttachment(line) && (len(p.message) == 0 || !looksLikePath(line)) {
-				p.skip(line)
-			}
-			state = inAttachment
-		}
+func (l *logJob) touchingPath() map[string]bool {
+	if l.Err != nil {
+		return nil
 	}
-	p.end()
+	touching := history.Touching(l.Session, l.commits, l.path())
+	if len(touching) == 0 && !history.EverHeld(l.Session, l.commits.To, l.path()) {
+		l.Refuse(toolbelt.ErrNotFound,
+			"no commit here holds %s; give the path from the repository's top, in its exact spelling", quote(l.req.Path))
+	}
+	isPartial := func() bool {
+		return len(l.fresh().Settings(`^(remote\..*\.promisor|extensions\.partialclone)$`)) > 0
+	}
+	if errors.Is(l.Err, toolbelt.ErrCommandFailed) && isPartial() {
+		l.Err = fault.New(toolbelt.ErrCommandFailed, "this partial clone lacks the trees that path needs, "+
+			"and git_log fetches nothing; call again without path, with tagPrefix for one package's version")
+	}
+	return touching
 }
 
-// readHeader passes over the committer, the parents and the lines of a signature.
-func (p *logParser) readHeader(c *Commit, line string) {
-	switch key, value, _ := strings.Cut(line, " "); key {
-	case "Author:", "author":
-		name, rest, _ := strings.Cut(value, "<")
-		email, date, _ := strings.Cut(rest, ">")
-		c.Author, c.Email = strings.TrimSpace(name), email
-		if key == "author" { // the raw format
-			p.setDate(c, strings.TrimSpace(date))
+// originLinks returns the links to the site of origin. Its URL is tried as the settings
+// rewrite it, since it may be a short alias, and then as written.
+func (l *logJob) originLinks() release.Links {
+	rewritten := strings.TrimSpace(l.Read("ls-remote", "--get-url", "origin"))
+	for _, url := range append([]string{rewritten}, l.Settings(`^remote\.origin\.url$`)["remote.origin.url"]...) {
+		if links, ok := release.LinksTo(url); ok {
+			return links
 		}
-	case "Date:", "AuthorDate:":
-		p.setDate(c, strings.TrimSpace(value))
 	}
-}
-
-// isAttachment reports whether line, which is not empty, belongs to a stat, a patch or a note.
-func isAttachment(line string) bool {
-	return strings.IndexByte(" +-@\\:", line[0]) >= 0 || strings.Contains(line, "\t") ||
-		hasAnyPrefix(line, "diff --", "Notes:", "Notes (", "rename to ", "copy to ") || hasAnyPrefix(line, patchHeaders...)
+	l.note("There are no links, as no remote named origin has a web address.")
+	return release.Links{}
 }

@@ -10,60 +10,49 @@ import (
 	"github.com/toolbelt/toolbelt/internal/text"
 )
 
-// releaseTools returns git_log_format and git_log.
+// releaseTools returns git_log_format, git_log and git_tag.
 func (r *Repo) releaseTools() []toolbelt.Tool {
-	const code = toolbelt.ErrInvalidArguments
-	budget := r.cfg.MaxResultBytes
-	changelogEnums := []jsontool.Enum{jsontool.EnumOf(code, styles...), jsontool.EnumOf(code, groupings...), jsontool.EnumOf(code, columns...)}
+	enums := []jsontool.Enum{
+		jsontool.EnumOf(toolbelt.ErrInvalidArguments, styles...),
+		jsontool.EnumOf(toolbelt.ErrInvalidArguments, groupings...),
+		jsontool.EnumOf(toolbelt.ErrInvalidArguments, logColumns...),
+	}
 	return []toolbelt.Tool{
 		jsontool.New(jsontool.Spec[formattedLog]{
 			Name: "git_log_format",
-			Description: "Turns pasted git log output (default, oneline or delimited) into commits and a changelog, with Conventional Commits types and breaking changes. " +
-				"Use it on output you already have; git_log reads the repository itself. It runs nothing.",
-			ReadOnly: true, Enums: changelogEnums, Budget: budget,
+			Description: "Turns pasted git log output (default, oneline or delimited) into commits and a changelog. " +
+				"It runs nothing; git_log reads the repository itself.",
+			ReadOnly: true,
+			TextOnly: true,
+			Enums:    enums,
+			Budget:   r.cfg.MaxResultBytes,
 		}, r.formatLogTool),
 		jsontool.New(jsontool.Spec[logPayload]{
 			Name: "git_log",
-			Description: "Writes release notes for a range of the repository's commits, by default those since the last version tag, and works out the next semantic version. " +
-				"Use it to prepare a release or to see what changed. It leaves out merge commits, and neither tags nor changes anything.",
-			ReadOnly: true, Enums: changelogEnums, Budget: budget,
+			Description: "Lists commits as release notes, by default since the last version tag, " +
+				"and gives the nextVersion for git_tag. In a monorepo, give the package's path. It changes nothing.",
+			ReadOnly: true,
+			Enums:    enums,
+			Budget:   r.cfg.MaxResultBytes,
 		}, r.logTool),
+		jsontool.New(jsontool.Spec[TagResult]{
+			Name: "git_tag",
+			Description: "Makes an annotated tag if run is true, and with remote pushes that one tag, " +
+				"once a branch there holds its commit. It never moves or deletes a tag, so a retry is safe.",
+			ReadOnly:  r.cfg.ReadOnly,
+			OpenWorld: !r.cfg.ReadOnly,
+			Budget:    r.cfg.MaxResultBytes,
+		}, r.tagTool),
 	}
-}
-
-// changelogReply fits a changelog to the budget. Commits go first, since rendered
-// holds the same, and only then is less rendered. scope follows the count in the
-// message, and rest says how to get what follows the first n commits.
-func changelogReply[Out any](log Changelog, opts ChangelogOptions, scope string, rest func(n int) string, payload func(Changelog) Out) jsontool.Reply[Out] {
-	replyOf := func(c Changelog, more bool, advice string) jsontool.Reply[Out] {
-		said := fmt.Sprintf("rendered %d of %s%s%s", c.Returned, text.Count(c.Count, "commit", "commits"), scope, advice)
-		if more {
-			said += "; for the rest, " + rest(c.Returned)
-		}
-		return jsontool.Reply[Out]{Payload: payload(c), Message: said}
-	}
-	reply := replyOf(log, log.Truncated, "")
-	reply.Items = 2 * log.Returned
-	reply.Keep = func(n int) jsontool.Reply[Out] {
-		if n < log.Returned {
-			cut := render(log.Commits[:n], log.Count, opts)
-			cut.Commits = nil
-			return replyOf(cut, true, "; the list of commits is left out for size")
-		}
-		cut := log
-		cut.Commits, cut.Truncated = log.Commits[:n-log.Returned], true
-		return replyOf(cut, log.Truncated, "; the list of commits is cut for size, but rendered is whole")
-	}
-	return reply
 }
 
 type formatLogArgs struct {
 	Text      string   `json:"text" jsonschema:"What git log printed"`
-	Delimiter string   `json:"delimiter" jsonschema:"Between the fields of a custom format. Empty detects \\x1f, \\x1e, tab or |"`
-	Columns   []Column `json:"columns" jsonschema:"The fields of a custom format, in order. Empty infers them"`
+	Delimiter string   `json:"delimiter" jsonschema:"Of a custom format. Empty detects \\x1f, \\x1e, tab or |"`
+	Columns   []Column `json:"columns" jsonschema:"Of a custom format, in order. Empty infers them"`
 	Style     Style    `json:"style" jsonschema:"Default markdown"`
 	GroupBy   Grouping `json:"groupBy" jsonschema:"Default none"`
-	Limit     int      `json:"limit" jsonschema:"Most commits to render. Default 0: the host's cap, usually 200"`
+	Limit     int      `json:"limit" jsonschema:"Most commits; 0 for the host's cap"`
 }
 
 type formattedLog struct {
@@ -74,41 +63,86 @@ type formattedLog struct {
 }
 
 func (r *Repo) formatLogTool(_ context.Context, args formatLogArgs) jsontool.Reply[formattedLog] {
-	log, parseErr := ParseLog(args.Text, LogOptions{args.Delimiter, args.Columns})
+	log, parseErr := ParseLog(args.Text, LogOptions{Delimiter: args.Delimiter, Columns: args.Columns})
 	opts := r.changelogOptions(args.Style, args.GroupBy, args.Limit)
-	changelog, err := RenderChangelog(log.Commits, opts)
-	if err = cmp.Or(err, parseErr); err != nil {
+	whole, renderErr := RenderChangelog(log.Commits, opts)
+	if err := cmp.Or(renderErr, parseErr); err != nil {
 		return jsontool.Reply[formattedLog]{Err: err}
 	}
-	return changelogReply(changelog, opts, "",
-		func(n int) string { return fmt.Sprintf("send the log again from commit %d on", n+1) },
-		func(c Changelog) formattedLog { return formattedLog{log.Format, log.Delimiter, c, log.Notes} })
+
+	// Each commit is two items, since it leaves commits before it leaves rendered.
+	return jsontool.Fit(2*whole.Returned, func(n int) jsontool.Reply[formattedLog] {
+		fitted, remark := whole, ""
+		if n < whole.Returned {
+			fitted = newRenderer(opts).render(whole.Commits[:n])
+			fitted.Commits, fitted.Count, fitted.Truncated = nil, whole.Count, true
+			remark = "; the list of commits is left out for size"
+		} else if n < 2*whole.Returned {
+			fitted.Commits, fitted.Truncated = whole.Commits[:n-whole.Returned], true
+			remark = "; the list of commits is cut for size, but rendered is whole"
+		}
+		if fitted.Returned < fitted.Count {
+			remark += fmt.Sprintf("; for the rest, send the log again from commit %d on", fitted.Returned+1)
+		}
+		return jsontool.Reply[formattedLog]{
+			Payload: formattedLog{Format: log.Format, Delimiter: log.Delimiter, Changelog: fitted, Notes: log.Notes},
+			Message: renderedCount(fitted.Returned, fitted.Count) + remark,
+		}
+	})
 }
 
-// logPayload has every field of a formattedLog, so that one reader serves both tools.
-type logPayload struct {
-	Format    LogFormat `json:"format"`
-	Delimiter string    `json:"delimiter"`
-	LogResult
+func renderedCount(returned, count int) string {
+	return fmt.Sprintf("rendered %d of %s", returned, text.Count(count, "commit", "commits"))
+}
+
+// logPayload is a LogResult without what repeats Rendered. A refused call has none of it.
+type logPayload struct{ *releaseNotes }
+
+type releaseNotes struct {
+	Count       int      `json:"count"`
+	Returned    int      `json:"returned"`
+	Truncated   bool     `json:"truncated"`
+	Rendered    string   `json:"rendered"`
+	Notes       []string `json:"notes"`
+	From        string   `json:"from"`
+	Bump        Bump     `json:"bump"`
+	NextVersion string   `json:"nextVersion"`
 }
 
 func (r *Repo) logTool(ctx context.Context, req LogRequest) jsontool.Reply[logPayload] {
-	result, err := r.Log(ctx, req)
+	result, how, err := r.log(ctx, req)
 	if err != nil {
 		return jsontool.Reply[logPayload]{Err: err}
 	}
-	var scope string
-	if result.From != FromRoot {
-		scope = " since " + result.From
+	// One endless message must not fill a page and hide the commits after it.
+	commits := result.Commits
+	for i := range commits {
+		commits[i].Subject = text.Clip(commits[i].Subject, r.cfg.MaxResultBytes/8)
+		commits[i].BreakingNote = text.Clip(commits[i].BreakingNote, r.cfg.MaxResultBytes/4)
 	}
-	if result.NextVersion != "" && result.Bump != BumpNone {
-		scope += "; the next version is " + result.NextVersion
-	}
-	return changelogReply(result.Changelog, ChangelogOptions{Style: req.Style, GroupBy: cmp.Or(req.GroupBy, GroupType)}, scope,
-		func(n int) string { return fmt.Sprintf("call again with skip %d", req.Skip+max(n, 1)) },
-		func(c Changelog) logPayload {
-			fitted := logPayload{Format: LogDelimited, LogResult: result}
-			fitted.Changelog = c
-			return fitted
-		})
+
+	return jsontool.Fit(len(commits), func(n int) jsontool.Reply[logPayload] {
+		notes := releaseNotes{
+			Count:       result.Count,
+			Returned:    n,
+			Truncated:   result.Truncated || n < len(commits),
+			Rendered:    how.render(commits[:n]).Rendered,
+			Notes:       result.Notes,
+			From:        result.From,
+			Bump:        result.Bump,
+			NextVersion: result.NextVersion,
+		}
+		summary := renderedCount(n, result.Count)
+		if notes.Truncated {
+			summary += fmt.Sprintf("; for the rest, call again with skip %d", req.Skip+max(n, 1))
+		} else if result.NextVersion != "" && result.NextVersion == result.From {
+			summary += "; none asks for a new version"
+		}
+		return jsontool.Reply[logPayload]{Payload: logPayload{&notes}, Message: summary}
+	})
+}
+
+func (r *Repo) tagTool(ctx context.Context, req TagRequest) jsontool.Reply[TagResult] {
+	result, step, err := r.tag(ctx, req)
+	return jsontool.Reply[TagResult]{Payload: result, Message: message(step.summary(result), err), Err: err}
 }

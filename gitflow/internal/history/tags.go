@@ -1,0 +1,120 @@
+package history
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/toolbelt/toolbelt/gitflow/internal/git"
+	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
+	"github.com/toolbelt/toolbelt/gitflow/internal/release"
+)
+
+const tagsPrefix = "refs/tags/"
+
+// VersionTags returns the tags that end in a semantic version, of those that the
+// filters of git tag select.
+func VersionTags(s *git.Session, filters ...string) (tags []release.Tag) {
+	list := []string{"tag", "--list", "--no-column", "--sort=refname", "--format=%(refname)"}
+	for _, ref := range porcelain.Split(s.Read(slices.Concat(list, filters)...), "\n") {
+		if tag, ok := release.ParseTag(strings.TrimPrefix(ref, tagsPrefix)); ok {
+			tags = append(tags, tag)
+		}
+	}
+	return tags
+}
+
+// Named returns the one of tags that a revision names, or the zero Tag.
+func Named(tags []release.Tag, revision string) release.Tag {
+	for _, tag := range tags {
+		if revision == tag.Name || revision == tagsPrefix+tag.Name || revision == "tags/"+tag.Name {
+			return tag
+		}
+	}
+	return release.Tag{}
+}
+
+// PrefixOfPath returns the prefix of those of tags that are named after path and
+// that the commit to holds, or "".
+func PrefixOfPath(s *git.Session, tags []release.Tag, to, path string) string {
+	for _, named := range release.NamedAfter(tags, path) {
+		// Of two spellings, such as api/ and api@, the one in use has the higher version.
+		if held := heldBy(s, to, release.Prefixes(named)); len(held) > 0 {
+			return release.Highest(held).Prefix
+		}
+	}
+	return ""
+}
+
+// heldBy returns the version tags with one of prefixes that a commit holds.
+func heldBy(s *git.Session, commit string, prefixes []string, filters ...string) []release.Tag {
+	args := slices.Concat(filters, []string{"--merged=" + commit, "--"})
+	for _, prefix := range prefixes {
+		args = append(args, prefix+"[0-9]*", prefix+"v[0-9]*")
+	}
+	return slices.DeleteFunc(VersionTags(s, args...), func(tag release.Tag) bool {
+		return !slices.Contains(prefixes, tag.Prefix)
+	})
+}
+
+// A Series is the version tags that share a prefix: the releases of one package.
+type Series struct {
+	Prefix  string
+	tags    []release.Tag
+	commits map[string]string // by the tag's name
+}
+
+// ReadSeries looks up the commits of those of tags that have prefix.
+func ReadSeries(s *git.Session, tags []release.Tag, prefix string) Series {
+	series := Series{Prefix: prefix, commits: map[string]string{}}
+	var queries strings.Builder
+	for _, tag := range tags {
+		if tag.Prefix == prefix {
+			series.tags = append(series.tags, tag)
+			queries.WriteString(tagsPrefix + tag.Name + "^{commit} " + tag.Name + "\n")
+		}
+	}
+	if len(series.tags) == 0 {
+		return series
+	}
+	// Unlike %(*objectname), this also follows a tag of a tag.
+	peel := git.WithInput(s.ReadCommand("cat-file", "--batch-check=%(objectname) %(rest)"), queries.String())
+	for _, line := range porcelain.Split(s.Output(peel), "\n") {
+		if id, name, _ := strings.Cut(line, " "); porcelain.IsHash(id) {
+			series.commits[name] = id
+		}
+	}
+	return series
+}
+
+// CommitOf returns the id of the commit at which a tag of the series stands.
+func (series Series) CommitOf(tag release.Tag) string {
+	return series.commits[tag.Name]
+}
+
+// Where returns the tags of the series for which keep is true.
+func (series Series) Where(keep func(tag release.Tag, commit string) bool) []release.Tag {
+	return slices.DeleteFunc(slices.Clone(series.tags), func(tag release.Tag) bool {
+		return !keep(tag, series.CommitOf(tag))
+	})
+}
+
+// LastRelease returns the newest tag behind the commit to, and not on it, or the zero
+// Tag. Of several that no other follows, as after a hotfix is merged back, the highest
+// wins. A candidate counts only with withCandidates.
+func (series Series) LastRelease(s *git.Session, to string, withCandidates bool) release.Tag {
+	var last release.Tag
+	var filters []string
+	for len(series.tags) > 0 {
+		later := slices.DeleteFunc(heldBy(s, to, []string{series.Prefix}, filters...), func(tag release.Tag) bool {
+			commit := series.CommitOf(tag)
+			return commit == "" || commit == to || commit == series.CommitOf(last) || tag.IsCandidate() && !withCandidates
+		})
+		if len(later) == 0 {
+			break
+		}
+		// The highest is nearly always the newest, but a project can lower its version.
+		last = release.Highest(later)
+		filters = []string{"--contains=" + series.CommitOf(last)}
+	}
+	return last
+}

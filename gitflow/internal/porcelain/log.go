@@ -1,0 +1,39 @@
+package porcelain
+
+import "strings"
+
+// LogFormat is the --format that [ParseLog] reads, with -z. Only the message can hold
+// a line feed, and nothing a NUL.
+const LogFormat = "%H%n%h%n%P%n%aN%n%aE%n%aI%n%B"
+
+// A LogRecord is one commit of a log.
+type LogRecord struct {
+	Hash      string
+	ShortHash string
+	Parents   string // ids with a space between them; none at a root or a shallow clone's boundary
+	Author    string
+	Email     string
+	Date      string // RFC 3339, unless the commit is damaged
+	Message   string
+}
+
+// ParseLog reads the output of git log -z in [LogFormat].
+func ParseLog(out string) ([]LogRecord, error) {
+	records := make([]LogRecord, 0, strings.Count(out, "\x00"))
+	for out != "" {
+		rest, later, whole := strings.Cut(out, "\x00")
+		var r LogRecord
+		for _, field := range [...]*string{&r.Hash, &r.ShortHash, &r.Parents, &r.Author, &r.Email, &r.Date} {
+			var found bool
+			*field, rest, found = strings.Cut(rest, "\n")
+			whole = whole && found
+		}
+		if !whole || !IsHash(r.Hash) || !IsHash(r.ShortHash) {
+			return nil, unexpected("a log", r.Hash)
+		}
+		r.Message = rest
+		records = append(records, r)
+		out = later
+	}
+	return records, nil
+}

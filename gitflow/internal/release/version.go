@@ -1,0 +1,163 @@
+package release
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/semver"
+)
+
+// A Bump is the part of a semantic version that changes raise.
+type Bump string
+
+// The bumps.
+const (
+	Major Bump = "major"
+	Minor Bump = "minor"
+	Patch Bump = "patch"
+	None  Bump = "none"
+)
+
+// BumpOf returns the highest bump that any of changes asks for.
+func BumpOf(changes []Change) Bump {
+	bump := None
+	for i := range changes {
+		t := &changes[i].title
+		switch {
+		case t.breaking:
+			return Major
+		case t.typ == "feat":
+			bump = Minor
+		case bump == None && (t.typ == "fix" || t.typ == "perf" || t.typ == revertType):
+			bump = Patch
+		}
+	}
+	return bump
+}
+
+// A Tag is the name of a tag that ends in a semantic version. The zero Tag is none,
+// and lower than any other.
+type Tag struct {
+	Name    string
+	Prefix  string // what stands before the version and its v
+	version string // as package semver writes it
+}
+
+// ParseTag reads a name such as v1.2.3, api/v1.2.3 or create-app@1.2.3-rc.1.
+func ParseTag(name string) (tag Tag, ok bool) {
+	for i := range len(name) {
+		// The end of 1.2.3.4 or 01.2.3 is no version.
+		if !isDigit(name[i]) || i > 0 && (isDigit(name[i-1]) || name[i-1] == '.') {
+			continue
+		}
+		// Package semver also takes v1 and v1.2, which are not full versions.
+		version := "v" + name[i:]
+		if semver.Canonical(version)+semver.Build(version) == version {
+			return Tag{Name: name, Prefix: TrimV(name[:i]), version: version}, true
+		}
+	}
+	return Tag{}, false
+}
+
+// TrimV returns prefix without the v that belongs to the version, as in "api/v".
+func TrimV(prefix string) string {
+	rest, found := strings.CutSuffix(prefix, "v")
+	if !found || rest != "" && isLetter(rest[len(rest)-1]) {
+		return prefix
+	}
+	return rest
+}
+
+// IsCandidate reports whether t is a pre-release, such as v2.0.0-rc.1.
+func (t Tag) IsCandidate() bool {
+	return semver.Prerelease(t.version) != ""
+}
+
+// Highest returns the tag with the highest version, or the zero Tag.
+func Highest(tags []Tag) Tag {
+	var highest Tag
+	for _, tag := range tags {
+		if semver.Compare(tag.version, highest.version) > 0 {
+			highest = tag
+		}
+	}
+	return highest
+}
+
+// After returns the final version that follows t, written as t is. A candidate
+// becomes its own release, where that is step enough.
+func (t Tag) After(bump Bump) Tag {
+	var major, minor, patch uint64
+	if _, err := fmt.Sscanf(t.version, "v%d.%d.%d", &major, &minor, &patch); err != nil {
+		return Tag{}
+	}
+	if bump == Major && major == 0 {
+		bump = Minor
+	}
+	isFinal := !t.IsCandidate()
+	switch {
+	case bump == None && isFinal:
+		return t
+	case bump == Major && (isFinal || minor > 0 || patch > 0):
+		major, minor, patch = major+1, 0, 0
+	case bump == Minor && (isFinal || patch > 0):
+		minor, patch = minor+1, 0
+	case bump == Patch && isFinal:
+		patch++
+	}
+	numbers := fmt.Sprintf("%d.%d.%d", major, minor, patch)
+	start := strings.TrimSuffix(t.Name, t.version[1:])
+	return Tag{Name: start + numbers, Prefix: t.Prefix, version: "v" + numbers}
+}
+
+// FirstFree returns t, or if one of taken has its version, the first version that
+// none has, going on in steps of bump.
+func (t Tag) FirstFree(bump Bump, taken []Tag) Tag {
+	versions := map[string]bool{}
+	for _, tag := range taken {
+		versions[semver.Canonical(tag.version)] = true
+	}
+	if bump == None {
+		bump = Patch
+	}
+	for versions[semver.Canonical(t.version)] {
+		t = t.After(bump)
+	}
+	return t
+}
+
+// Prefixes returns the different prefixes of tags, in order.
+func Prefixes(tags []Tag) []string {
+	prefixes := make([]string, len(tags))
+	for i, tag := range tags {
+		prefixes[i] = tag.Prefix
+	}
+	slices.Sort(prefixes)
+	return slices.Compact(prefixes)
+}
+
+// NamedAfter returns the tags whose prefix names a path, the best fit first: those
+// named after the whole path, and then those named after its last folder.
+func NamedAfter(tags []Tag, filePath string) [][]Tag {
+	names := []string{filePath, path.Base(filePath)}
+	if folder := path.Dir(filePath); path.Ext(filePath) != "" && folder != "." {
+		names = append(names, folder, path.Base(folder))
+	}
+	fits := make([][]Tag, len(names))
+	for _, tag := range tags {
+		name := strings.TrimRight(tag.Prefix, "/@-_.")
+		unscoped := name
+		if strings.HasPrefix(name, "@") { // npm's @scope/name
+			unscoped = path.Base(name)
+		}
+		i := slices.IndexFunc(names, func(candidate string) bool {
+			return strings.EqualFold(candidate, name) || strings.EqualFold(candidate, unscoped)
+		})
+		if i >= 0 {
+			fits[i] = append(fits[i], tag)
+		}
+	}
+	return slices.DeleteFunc(fits, func(tags []Tag) bool { return len(tags) == 0 })
+}
