@@ -248,7 +248,7 @@ func TestAHooksOutputIsMaskedAndBounded(t *testing.T) {
 	f := newFixture(t, `diverge; remote; hook pre-push 'seq 30000; printf "\033[31mno: https://me:s3/cr@et@host/x?access_token=s3cret\n" >&2; exit 1'`)
 	result := f.call(branchTool, run("publish", "branch", "topic"))
 	requireCode(t, failed, result)
-	assert.Contains(t, result.Fields["stderr"], "no: https://***@host/x?access_token=***\n")
+	assert.Contains(t, result.Fields["stderr"], "no: https://me:<hidden>@host/x?access_token=<hidden>\n")
 	assert.NotContains(t, string(result.JSON)+result.Err.Error(), "s3")
 	assert.Equal(t, true, result.Fields["truncated"])
 	assert.NotEmpty(t, result.Fields["argv"])

@@ -86,7 +86,7 @@ var pastedLogs = []struct {
 	{name: "a subject in brackets", text: "1a2b3c4 (wip) try\n", want: "~~~(wip) try"},
 	{name: "a branch in a decorated log", text: "1a2b3c4 (HEAD -> main) a\n1a2b3c5 (topic) Fix(io): b\n", want: "~~~a ~fix~io~Fix(io): b"},
 	{name: "a bracket that may be a branch", text: "1a2b3c4 (tag: v1) a\n1a2b3c5 (wip) b\n", want: "~~~a ~~~b", note: "wip"},
-	{name: "a URL is no type, and its password no text", text: "1a2b3c4 https://me:pw@host/a moved\n", want: "~~~https://***@host/a moved"},
+	{name: "a URL is no type, and its password no text", text: "1a2b3c4 https://me:pw@host/a moved\n", want: "~~~https://me:<hidden>@host/a moved"},
 	{name: "a stray line", text: "1a2b3c4 a\nand so on\n1a2b3c5 b\n", want: "~~~a ~~~b", note: `Line 2 could not be read: "and so on"`},
 	{name: "an indented log", text: "  1a2b3c4 a\n  1a2b3c5 b\n", want: "~~~a ~~~b"},
 	{name: "a stray row", text: "$ git log\n1a2b3c4|a\nno|row\n", want: "~~~a", note: "Line 3 could"},

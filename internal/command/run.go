@@ -4,6 +4,7 @@ package command
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -22,7 +23,7 @@ const (
 	// DefaultTimeout is what a zero Config.Timeout means.
 	DefaultTimeout = 15 * time.Second
 
-	// MaxOutput is the most that Run keeps of each stream.
+	// MaxOutput is the most that Run keeps of each stream, unless the command sets its own limit.
 	MaxOutput = 16 << 20
 
 	// grace is how long a process has to clean up after SIGTERM, and how long its
@@ -44,7 +45,9 @@ func Run(ctx context.Context, c toolbelt.Command) (toolbelt.Output, error) {
 		defer cancel()
 	}
 
-	stdout, stderr := capture{keepEnd: c.KeepEnd}, capture{keepEnd: c.KeepEnd}
+	limit := cmp.Or(c.MaxOutput, MaxOutput)
+	stdout := capture{limit: limit, keepEnd: c.KeepEnd}
+	stderr := capture{limit: limit, keepEnd: c.KeepEnd}
 	cmd := exec.CommandContext(limited, c.Argv[0], c.Argv[1:]...)
 	cmd.Dir = c.Dir
 	cmd.Env = environment(c, cmd)
@@ -95,25 +98,29 @@ func environment(c toolbelt.Command, cmd *exec.Cmd) []string {
 func startError(c toolbelt.Command, err error) error {
 	// The system reports a missing directory as it does a missing program.
 	if c.Dir != "" {
-		if info, err := os.Stat(c.Dir); err != nil || !info.IsDir() {
-			return fault.New(toolbelt.ErrNotFound, "the working directory %s cannot be entered; check Config.Dir", text.Quote(c.Dir))
+		info, statErr := os.Stat(c.Dir)
+		if statErr != nil || !info.IsDir() {
+			return fault.New(toolbelt.ErrNotFound,
+				"the working directory %s cannot be entered; check Config.Dir", text.Quote(c.Dir))
 		}
 	}
 	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
-		return fault.New(toolbelt.ErrCommandNotFound, "%s is not installed or not on the PATH; install it or configure its path", c.Argv[0])
+		return fault.New(toolbelt.ErrCommandNotFound,
+			"%s is not installed or not on the PATH; install it or configure its path", c.Argv[0])
 	}
 	return fault.New(toolbelt.ErrFailed, "%s could not be started: %w", c.Argv[0], err)
 }
 
-// capture keeps the first or the last MaxOutput bytes written to it.
+// capture keeps the first or the last bytes written to it, up to its limit.
 type capture struct {
 	buf     bytes.Buffer
+	limit   int
 	keepEnd bool
 	cut     bool
 }
 
 func (c *capture) Write(p []byte) (int, error) {
-	over := max(c.buf.Len()+len(p)-MaxOutput, 0)
+	over := max(c.buf.Len()+len(p)-c.limit, 0)
 	c.cut = c.cut || over > 0
 	if c.keepEnd {
 		c.buf.Write(p)

@@ -108,3 +108,16 @@ func TestReturnsThoughAGrandchildHoldsThePipes(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, syscall.Kill(pid, syscall.SIGKILL), "a daemon, such as git's gc, is left to run")
 }
+
+func TestACommandCanSetItsOwnLimit(t *testing.T) {
+	out, err := command.Run(t.Context(), toolbelt.Command{Argv: sh("printf abcdef"), MaxOutput: 4})
+	require.NoError(t, err)
+	assert.Equal(t, "abcd", string(out.Stdout))
+	assert.True(t, out.StdoutCut)
+
+	script := fmt.Sprintf("head -c %d /dev/zero", command.MaxOutput+1)
+	out, err = command.Run(t.Context(), toolbelt.Command{Argv: sh(script), MaxOutput: 2 * command.MaxOutput})
+	require.NoError(t, err)
+	assert.Len(t, out.Stdout, command.MaxOutput+1)
+	assert.False(t, out.StdoutCut)
+}

@@ -2,6 +2,7 @@ package git
 
 import (
 	"cmp"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -59,6 +60,14 @@ func (s *Session) ReadCommand(args ...string) toolbelt.Command {
 		ReadOnly: true,
 		Timeout:  cmp.Or(s.options.Timeout, command.DefaultTimeout),
 	}
+}
+
+// ListCommand is ReadCommand for a listing whose size the repository dictates, such as
+// that of its files. It has no limit, since no size may put a guard out of reach.
+func (s *Session) ListCommand(args ...string) toolbelt.Command {
+	c := s.ReadCommand(args...)
+	c.MaxOutput = math.MaxInt
+	return c
 }
 
 // RemoteCommand returns a command that reads from a remote and changes nothing.

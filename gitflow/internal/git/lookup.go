@@ -49,7 +49,7 @@ func (s *Session) IsAncestor(ancestor, descendant string) bool {
 // options of for-each-ref. Unlike rev-parse, it never takes refs/tags/refs/heads/x
 // for refs/heads/x.
 func (s *Session) Refs(patterns ...string) map[string]string {
-	out := s.Read(append([]string{"for-each-ref", "--format=%(refname) %(objectname)"}, patterns...)...)
+	out := s.List(append([]string{"for-each-ref", "--format=%(refname) %(objectname)"}, patterns...)...)
 	found := map[string]string{}
 	for _, line := range porcelain.Split(out, "\n") {
 		ref, id, _ := strings.Cut(line, " ")

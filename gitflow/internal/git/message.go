@@ -2,29 +2,18 @@ package git
 
 import (
 	"cmp"
-	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
 	"github.com/toolbelt/toolbelt/internal/command"
+	"github.com/toolbelt/toolbelt/internal/secret"
 	"github.com/toolbelt/toolbelt/internal/text"
 )
 
-var (
-	// A token can stand in place of the user, and a password can hold an unescaped / or @.
-	userInfo    = regexp.MustCompile(`://(?:[^\s/:@]+:[^\s/@]*[^\s/@\d]\S*|[^\s/]+)@`)
-	secretQuery = regexp.MustCompile(`(?i)([?&][\w-]*(?:token|key|secret|password|signature|sig)=)[^\s&'"]+`)
-)
-
-// MaskCredentials hides the secrets in the URLs that s holds.
-func MaskCredentials(s string) string {
-	if !strings.Contains(s, "://") {
-		return s
-	}
-	return secretQuery.ReplaceAllString(userInfo.ReplaceAllString(s, "://***@"), "$1***")
-}
+// MaskCredentials hides the secrets in s that show by their shape, such as the password
+// in a URL or a provider's token.
+func MaskCredentials(s string) string { return secret.Hide(s, secret.Shapes) }
 
 // Quote returns a caller's word as a message shows it.
 func Quote(s string) string { return text.Quote(MaskCredentials(s)) }
@@ -50,7 +39,6 @@ func (e maskedError) Unwrap() error { return e.error }
 // Complaint returns the part of a failed command's output that says why.
 func Complaint(out toolbelt.Output) string {
 	lines := porcelain.Split(Printable(out.Stderr), "\n")
-	lines = slices.DeleteFunc(lines, func(line string) bool { return strings.HasPrefix(line, "hint:") })
 	if len(lines) == 0 {
 		lines = porcelain.Split(Printable(out.Stdout), "\n")
 	}
@@ -61,7 +49,16 @@ func Complaint(out toolbelt.Output) string {
 	return cmp.Or(reason, "it gave no reason, so a hook may have refused")
 }
 
-// Printable returns a command's output as a result shows it.
+// Printable returns a command's output as a result shows it. Git's hints go, since they
+// are advice for a shell, and so does what a later part of a line was drawn over.
 func Printable(stream []byte) string {
-	return MaskCredentials(command.StripControls(strings.ReplaceAll(string(stream), "\r", "\n")))
+	var shown strings.Builder
+	for line := range strings.Lines(strings.ReplaceAll(string(stream), "\r\n", "\n")) {
+		line = command.StripControls(line[strings.LastIndexByte(line, '\r')+1:])
+		if !strings.HasPrefix(line, "hint:") {
+			shown.WriteString(line)
+		}
+	}
+	// A hook can print its environment.
+	return secret.Hide(shown.String(), secret.Shapes|secret.Assignment)
 }

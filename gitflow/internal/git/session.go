@@ -116,7 +116,7 @@ func (s *Session) Output(c toolbelt.Command, tolerated ...int) string {
 	out := s.Run(c, tolerated...)
 	if out.StdoutCut {
 		s.Refuse(toolbelt.ErrTooLarge,
-			"git printed more than the limit of 16 MiB; ask for less at a time, or leave this step to a person")
+			"git printed more than the limit of %d MiB; ask for less at a time", len(out.Stdout)>>20)
 	}
 	if s.Err != nil {
 		return ""
@@ -127,6 +127,11 @@ func (s *Session) Output(c toolbelt.Command, tolerated ...int) string {
 // Read returns the output of a command that only reads, and must succeed.
 func (s *Session) Read(args ...string) string {
 	return s.Output(s.ReadCommand(args...))
+}
+
+// List is Read for a [Session.ListCommand].
+func (s *Session) List(args ...string) string {
+	return s.Output(s.ListCommand(args...))
 }
 
 // LookUp returns the one-line answer of a command that exits with 1 where it has none.

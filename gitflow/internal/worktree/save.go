@@ -2,6 +2,7 @@ package worktree
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/toolbelt/toolbelt"
@@ -16,6 +17,19 @@ const savedRef = "refs/gitflow/saved"
 // Save writes a commit that holds entries byte for byte as they are on disk. Its
 // parent holds their staged versions. It returns "" where there is nothing to save.
 func Save(s *git.Session, entries []porcelain.Entry) (commit string) {
+	return SaveRead(s, entries, nil)
+}
+
+// SaveEdits saves every uncommitted edit to a tracked file. It goes before a step that
+// runs commit hooks: those often put unstaged edits aside, and one that is stopped
+// never puts them back.
+func SaveEdits(s *git.Session) (commit string) {
+	return Save(s, Status(s))
+}
+
+// SaveRead is Save for a caller that has read some of the files: contents holds their
+// bytes by path. That spares a loose object for each.
+func SaveRead(s *git.Session, entries []porcelain.Entry, contents map[string]string) (commit string) {
 	// These are the file commands of git fast-import, for each of the two commits.
 	var staged, onDisk strings.Builder
 	var files []porcelain.Entry
@@ -23,14 +37,16 @@ func Save(s *git.Session, entries []porcelain.Entry) (commit string) {
 		if index := e.Index; e.Staged() && index.Mode != porcelain.ModeAbsent {
 			fmt.Fprintf(&staged, "M %s %s %s\n", index.Mode, index.ID, porcelain.QuotePath(e.Path))
 		}
+		content, isRead := contents[e.Path]
 		switch {
 		case !e.Unstaged(): // the disk has what the index has
+		case e.DiskMode.IsRegular() && isRead:
+			writeInline(&onDisk, e, content)
 		case e.DiskMode.IsRegular():
 			files = append(files, e)
 		case e.DiskMode == porcelain.ModeSymlink:
 			if target := linkTarget(s, e.Path); target != "" {
-				fmt.Fprintf(&onDisk, "M %s inline %s\n", e.DiskMode, porcelain.QuotePath(e.Path))
-				fmt.Fprintf(&onDisk, "data %d\n%s\n", len(target), target)
+				writeInline(&onDisk, e, target)
 			}
 		}
 	}
@@ -45,7 +61,8 @@ func Save(s *git.Session, entries []porcelain.Entry) (commit string) {
 
 	// Through a symbolic ref, the save itself would overwrite a branch.
 	if s.SymbolicTarget(savedRef) != "" {
-		s.Refuse(errWouldLoseWork, "%s is a symbolic ref, so nothing can be saved there; have it deleted first", savedRef)
+		s.Refuse(errWouldLoseWork,
+			"%s is a symbolic ref, so nothing can be saved there; ask the user to delete it", savedRef)
 	}
 	const commitFormat = "commit " + savedRef + "\nmark :%d\ncommitter gitflow <> now\ndata <<END\n%s\nEND\n%s\n"
 	script := fmt.Sprintf(commitFormat, 1, "Staged content", &staged) +
@@ -54,6 +71,11 @@ func Save(s *git.Session, entries []porcelain.Entry) (commit string) {
 	fastImport := s.ChangeCommand("-c", "core.logAllRefUpdates=always",
 		"fast-import", "--quiet", "--force", "--done", "--date-format=now")
 	return strings.TrimSpace(s.Output(git.WithInput(fastImport, script)))
+}
+
+func writeInline(script *strings.Builder, e porcelain.Entry, content string) {
+	fmt.Fprintf(script, "M %s inline %s\n", e.DiskMode, porcelain.QuotePath(e.Path))
+	fmt.Fprintf(script, "data %d\n%s\n", len(content), content)
 }
 
 // hashFiles returns the id that c, a hash-object --stdin-paths, gives each path.
@@ -65,6 +87,7 @@ func hashFiles(s *git.Session, c toolbelt.Command, paths []string) map[string]st
 	for _, name := range paths {
 		input.WriteString(porcelain.QuotePath(name) + "\n")
 	}
+	c.MaxOutput = math.MaxInt // one id for each path
 	ids := map[string]string{}
 	for i, id := range porcelain.Split(s.Output(git.WithInput(c, input.String())), "\n") {
 		if i < len(paths) {

@@ -17,7 +17,7 @@ const errWouldLoseWork toolbelt.Code = "would_lose_work"
 
 // Status returns the tracked paths that differ from HEAD, in the index or on disk.
 func Status(s *git.Session) []porcelain.Entry {
-	status, err := porcelain.ParseStatus(s.Read("status", "--porcelain=v2", "-z",
+	status, err := porcelain.ParseStatus(s.List("status", "--porcelain=v2", "-z",
 		"--untracked-files=no", "--ignore-submodules=dirty", "--no-renames", "--no-ahead-behind"))
 	s.Fail(err)
 	return status.Entries
@@ -27,22 +27,41 @@ func Status(s *git.Session) []porcelain.Entry {
 // status, and out of any stash.
 func HiddenEdits(s *git.Session) []porcelain.Entry {
 	var hidden []string
-	for _, record := range porcelain.Split(s.Read("ls-files", "-z", "-v"), "\x00") {
+	for _, record := range porcelain.Split(s.List("ls-files", "-z", "-v"), "\x00") {
 		if name, ok := strings.CutPrefix(record, "h "); ok {
 			hidden = append(hidden, name)
 		}
 	}
-	listOnDisk := s.WithoutIndex(s.ReadCommand("ls-files", "-z", "--others"))
-	present := porcelain.Split(s.OverPaths(listOnDisk, hidden), "\x00")
-	indexed, err := porcelain.ParseIndex(s.OverPaths(s.ReadCommand("ls-files", "-z", "--stage"), present))
+	listOnDisk := s.WithoutIndex(s.ListCommand("ls-files", "-z", "--others"))
+	onDisk := setOf(porcelain.Split(listAtLeast(s, listOnDisk, hidden), "\x00"))
+	hidden = slices.DeleteFunc(hidden, func(name string) bool { return !onDisk[name] })
+	indexed, err := porcelain.ParseIndex(listAtLeast(s, s.ListCommand("ls-files", "-z", "--stage"), hidden))
 	s.Fail(err)
 
+	isHidden := setOf(hidden)
 	var files []porcelain.Entry
 	for _, e := range indexed {
-		if e.Mode.IsRegular() {
+		if isHidden[e.Path] && e.Mode.IsRegular() {
 			files = append(files, porcelain.Entry{Path: e.Path, Code: ".M", DiskMode: e.Mode, Index: e.Object})
 		}
 	}
 	ids := hashFiles(s, s.ReadCommand("hash-object", "--stdin-paths"), porcelain.Paths(files))
 	return slices.DeleteFunc(files, func(e porcelain.Entry) bool { return ids[e.Path] == e.Index.ID })
+}
+
+// listAtLeast runs c, an ls-files, for paths. Where those are many it lists everything,
+// since each process reads the whole index, and matches every file against every path.
+func listAtLeast(s *git.Session, c toolbelt.Command, paths []string) string {
+	if len(paths) > git.PathsPerCommand {
+		return s.Output(c)
+	}
+	return s.OverPaths(c, paths)
+}
+
+func setOf(names []string) map[string]bool {
+	set := make(map[string]bool, len(names))
+	for _, name := range names {
+		set[name] = true
+	}
+	return set
 }

@@ -17,38 +17,43 @@ var listFolded = []string{"ls-files", "-z", "--others", "--directory", "--no-emp
 // track. Git's merge and rebase take ignored files for expendable, and its reset
 // any untracked one.
 func GuardUntracked(s *git.Session, f Footprint) {
+	inTheWay := InTheWay(s, f)
+	if len(inTheWay) > 0 {
+		s.Refuse(errWouldLoseWork,
+			"this would overwrite %s, untracked or ignored here, so nothing ran; "+
+				"ask the user to move that aside, or if it is meant for git, commit it with git_commit",
+			git.QuoteSome(inTheWay))
+	}
+}
+
+// InTheWay returns the untracked and ignored files that a step would write over. For a
+// folder that stands where a file comes, it names one thing in the folder.
+func InTheWay(s *git.Session, f Footprint) []string {
 	targets := f.targets()
 	if len(targets) == 0 {
-		return
+		return nil
 	}
 	u := untracked{
 		session: s,
 		anyCase: s.LookUp("config", "--type=bool", "core.ignoreCase") == "true",
+		merges:  !f.Reset,
 		files:   map[string]string{},
 		unread:  map[string]string{},
 		within:  map[string]string{},
 	}
-	u.add("", s.Read(listFolded...))
-	u.add("", s.OverPaths(s.ReadCommand("ls-files", "-z", "--others"), f.Missing))
+	u.add("", s.List(listFolded...))
+	u.add("", listAtLeast(s, s.ListCommand("ls-files", "-z", "--others"), f.Missing))
 	// Git also empties a submodule's folder to put a file there.
-	u.add("", s.OverPaths(s.WithoutIndex(s.ReadCommand(listFolded...)), replacedSubmodules(s, f.Written)))
+	u.add("", s.OverPaths(s.WithoutIndex(s.ListCommand(listFolded...)), replacedSubmodules(s, f.Written)))
 
-	const enoughToName = 5
 	var inTheWay []string
 	for _, target := range targets {
-		name := u.blocking(target)
-		if name != "" && !slices.Contains(inTheWay, name) {
+		if name := u.blocking(target); name != "" {
 			inTheWay = append(inTheWay, name)
 		}
-		if len(inTheWay) == enoughToName {
-			break
-		}
 	}
-	if len(inTheWay) > 0 {
-		s.Refuse(errWouldLoseWork,
-			"this would overwrite %s, untracked or ignored here, so nothing ran; have that moved aside first",
-			git.QuoteSome(inTheWay))
-	}
+	slices.Sort(inTheWay)
+	return slices.Compact(inTheWay)
 }
 
 // replacedSubmodules returns the submodules in the index that changes remove or move.
@@ -59,7 +64,7 @@ func replacedSubmodules(s *git.Session, changes []porcelain.Change) []string {
 			replaced = append(replaced, c.OldPath)
 		}
 	}
-	tracked := porcelain.Split(s.OverPaths(s.ReadCommand("ls-files", "-z"), replaced), "\x00")
+	tracked := porcelain.Split(s.OverPaths(s.ListCommand("ls-files", "-z"), replaced), "\x00")
 	return slices.DeleteFunc(replaced, func(name string) bool { return !slices.Contains(tracked, name) })
 }
 
@@ -68,6 +73,7 @@ func replacedSubmodules(s *git.Session, changes []porcelain.Change) []string {
 type untracked struct {
 	session *git.Session
 	anyCase bool // the disk ignores letter case
+	merges  bool
 	files   map[string]string
 	unread  map[string]string // folders
 	within  map[string]string // for a folder, something untracked in it
@@ -92,7 +98,7 @@ func (u *untracked) add(prefix, listing string) {
 		}
 		u.files[u.key(name)] = name
 		// Where a file meets a folder, a merge writes the file to name~HEAD or the like.
-		if i := strings.LastIndexByte(name, '~'); i > 0 && len(name)-i > len("HEAD") {
+		if i := strings.LastIndexByte(name, '~'); u.merges && i > 0 && len(name)-i > len("HEAD") {
 			u.files[u.key(name[:i])] = name
 		}
 	}
@@ -121,7 +127,7 @@ func (u *untracked) blocking(target porcelain.Change) string {
 func (u *untracked) readFolder(name string) {
 	s := u.session
 	// As a work tree of its own the folder can be listed even if it is a repository.
-	c := s.WithoutIndex(s.ReadCommand(append([]string{"--git-dir=" + s.GitDir, "--work-tree=."}, listFolded...)...))
+	c := s.WithoutIndex(s.ListCommand(append([]string{"--git-dir=" + s.GitDir, "--work-tree=."}, listFolded...)...))
 	c.Dir = filepath.Join(c.Dir, name)
 	u.add(name+"/", s.Output(c))
 }
