@@ -7,116 +7,161 @@ import (
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/internal/jsontool"
+	"github.com/toolbelt/toolbelt/internal/text"
 )
 
 // conflictTools returns git_conflicts_parse, git_conflicts and git_resolve.
 func (r *Repo) conflictTools() []toolbelt.Tool {
-	const code = toolbelt.ErrInvalidArguments
-	budget, readOnly := r.cfg.MaxResultBytes, r.cfg.ReadOnly
+	parse := jsontool.Spec[ConflictReport]{
+		Name: "git_conflicts_parse",
+		Description: "Lists the conflicted files in pasted output of git status, ls-files -u or diff, with hints. " +
+			"It runs nothing, and never calls unknown text clean. git_conflicts reads the repository itself.",
+		ReadOnly: true,
+		TextOnly: true,
+		Enums:    []jsontool.Enum{jsontool.EnumOf(toolbelt.ErrInvalidArguments, formats...)},
+		Budget:   r.cfg.MaxResultBytes,
+	}
+	conflicts := jsontool.Spec[conflictsPayload]{
+		Name: "git_conflicts",
+		Description: "Shows the conflicted files of a stopped merge, rebase or pick, and each hunk's id, sides, base " +
+			"and context. Call it before git_resolve. It changes nothing.",
+		ReadOnly: true,
+		Budget:   r.cfg.MaxResultBytes,
+	}
+	resolve := jsontool.Spec[resolvePayload]{
+		Name: "git_resolve",
+		Description: "Settles conflicts from git_conflicts, then continues or aborts the operation. " +
+			"ours, theirs and both (ours first) keep clean changes; in a rebase, ours is the new base. " +
+			"replace with edits settles many hunks at once. " +
+			"Settled files get staged; stage adds any file edited by other means. What it discards is saved for git_restore.",
+		ReadOnly:    r.cfg.ReadOnly,
+		Destructive: !r.cfg.ReadOnly,
+		Enums: []jsontool.Enum{
+			jsontool.EnumOf(toolbelt.ErrInvalidArguments, resolutions...),
+			jsontool.EnumOf(toolbelt.ErrInvalidArguments, takes...),
+		},
+		Budget: r.cfg.MaxResultBytes,
+	}
 	return []toolbelt.Tool{
-		jsontool.New(jsontool.Spec[ConflictReport]{
-			Name: "git_conflicts_parse",
-			Description: "Lists the conflicted files in pasted output of git status, ls-files -u or diff, with hints and the next commands. " +
-				"Use it on output you already have; git_conflicts reads the repository itself. " +
-				"It runs nothing, and never reports text it does not recognise as clean.",
-			ReadOnly: true, Enums: []jsontool.Enum{jsontool.EnumOf(code, formats...)}, Budget: budget,
-		}, r.parseConflictsTool),
-		jsontool.New(jsontool.Spec[ConflictReport]{
-			Name: "git_conflicts",
-			Description: "Reports the repository's conflicted files and the operation in progress, with the lines and both sides of each conflict hunk. " +
-				"Use it after a merge or rebase stops, before git_resolve. It changes nothing.",
-			ReadOnly: true, Budget: budget,
-		}, r.conflictsTool),
-		jsontool.New(jsontool.Spec[resolvePayload]{
-			Name: "git_resolve",
-			Description: "Settles conflict hunks with one side or with new text, stages a file edited by other means, or continues or aborts the operation in progress. " +
-				"Use it after git_conflicts; a file with no hunk left is staged, and a binary or deleted file takes the side whole. " +
-				"It edits only conflicted files, saves whatever it discards, and never rewrites a protected branch.",
-			ReadOnly: readOnly, Destructive: !readOnly,
-			Enums: []jsontool.Enum{jsontool.EnumOf(code, resolutions...)}, Budget: budget, Blank: jsontool.Always(resolvePayload{ResolveResult: ResolveResult{Outcome: notRun}}),
-		}, r.resolveTool),
+		jsontool.New(parse, r.parseConflictsTool),
+		jsontool.New(conflicts, r.conflictsTool),
+		jsontool.New(resolve, r.resolveTool),
 	}
 }
-
-// conflictsReply fits a report to the budget. Hunks go first, from the end, and then files.
-func conflictsReply[Out any](report ConflictReport, said string, err error, payload func(ConflictReport) Out) jsontool.Reply[Out] {
-	replyOf := func(r ConflictReport, advice string) jsontool.Reply[Out] {
-		if r.Truncated && len(r.Conflicted) < r.Count && advice == "" {
-			advice = fmt.Sprintf("; %d of %d files are listed, so resolve these and ask again for the rest", len(r.Conflicted), r.Count)
-		}
-		return jsontool.Reply[Out]{Payload: payload(r), Message: said + advice, Err: err}
-	}
-	reply := replyOf(report, "")
-	files := len(report.Conflicted)
-	reply.Items = files
-	for _, c := range report.Conflicted {
-		reply.Items += len(c.Hunks)
-	}
-	reply.Keep = func(n int) jsontool.Reply[Out] {
-		cut := report.limit(n)
-		cut.Conflicted, cut.Truncated = slices.Clone(cut.Conflicted), true
-		room := max(n-files, 0)
-		for i := range cut.Conflicted {
-			c := &cut.Conflicted[i]
-			c.Hunks = c.Hunks[:min(len(c.Hunks), room)]
-			room -= len(c.Hunks)
-		}
-		switch {
-		case n < files:
-			return replyOf(cut, "")
-		case files > 1:
-			return replyOf(cut, "; some hunks are left out for size, so call git_conflicts with one path")
-		case n > files:
-			return replyOf(cut, "; later hunks are left out for size, so resolve those shown and ask again")
-		}
-		return replyOf(cut, "; the first hunk is too large to show, so take a side for it or read the file by other means")
-	}
-	return reply
-}
-
-func itself(r ConflictReport) ConflictReport { return r }
 
 type parseConflictsArgs struct {
 	Text   string `json:"text" jsonschema:"What git printed, whole"`
-	Source Format `json:"source" jsonschema:"The form of text. Default auto"`
+	Source Format `json:"source" jsonschema:"Its form. Default auto"`
 }
 
 func (r *Repo) parseConflictsTool(_ context.Context, args parseConflictsArgs) jsontool.Reply[ConflictReport] {
 	report, err := ParseConflicts(args.Text, args.Source)
-	return conflictsReply(report.limit(r.cfg.MaxFiles), message(report.summary(), err), err, itself)
+	if err != nil {
+		return jsontool.Reply[ConflictReport]{Err: err}
+	}
+	return jsontool.Fit(min(report.Count, r.cfg.MaxFiles), func(n int) jsontool.Reply[ConflictReport] {
+		summary := report.summary()
+		if n < report.Count {
+			summary += fmt.Sprintf("; %d of %d files are listed, so resolve these and ask again for the rest",
+				n, report.Count)
+		}
+		return jsontool.Reply[ConflictReport]{Payload: report.limit(n), Message: summary}
+	})
 }
 
 type conflictsArgs struct {
-	Path string `json:"path" jsonschema:"One conflicted file, to see hunks that were left out for size. Default all"`
+	Path   string `json:"path,omitzero" jsonschema:"One conflicted file. Default all"`
+	Offset int    `json:"offset,omitzero" jsonschema:"Hunks to skip: the next of a truncated result"`
 }
 
-func (r *Repo) conflictsTool(ctx context.Context, args conflictsArgs) jsontool.Reply[ConflictReport] {
-	report, err := r.Conflicts(ctx, args.Path)
-	return conflictsReply(report, message(report.summary(), err), err, itself)
+// conflictsPayload is empty for a call that failed.
+type conflictsPayload struct{ *ConflictReport }
+
+func (r *Repo) conflictsTool(ctx context.Context, args conflictsArgs) jsontool.Reply[conflictsPayload] {
+	report, err := r.ConflictsFrom(ctx, args.Path, args.Offset)
+	if err != nil {
+		return jsontool.Reply[conflictsPayload]{Err: err}
+	}
+	pages := newConflictPages(report, args.Offset, r.cfg.MaxResultBytes)
+	return jsontool.Fit(pages.size(), func(n int) jsontool.Reply[conflictsPayload] {
+		page := pages.page(n)
+		return jsontool.Reply[conflictsPayload]{Payload: conflictsPayload{&page}, Message: page.summary() + page.adviceOnRest()}
+	})
 }
+
+func (r ConflictReport) adviceOnRest() string {
+	if !r.Truncated {
+		return ""
+	}
+	return fmt.Sprintf("; for the hunks that are left out, call git_conflicts with offset %d before settling any, "+
+		"or settle these and ask again", r.Next)
+}
+
+// pathsInResolveResult keeps the result of git_resolve short.
+const pathsInResolveResult = 20
 
 type resolvePayload struct {
-	ResolveResult
-	RunRequested bool `json:"run_requested"`
+	// These two are left out only by a call that was refused before it looked.
+	Count      *int  `json:"count,omitzero"`
+	InProgress *bool `json:"inProgress,omitzero"`
+
+	Operation Operation `json:"operation,omitzero"`
+	Paths     []string  `json:"paths,omitempty"`
+	Saved     string    `json:"saved,omitzero"`
+	Commands  []string  `json:"commands,omitempty"` // of a plan
+
+	// These come where a continue stops at the next conflicts.
+	Conflicted []Conflict `json:"conflicted,omitempty"`
+	Truncated  bool       `json:"truncated,omitzero"`
+	Next       int        `json:"next,omitzero"`
+
+	Notes []string `json:"notes,omitempty"`
 }
 
 func (r *Repo) resolveTool(ctx context.Context, req ResolveRequest) jsontool.Reply[resolvePayload] {
-	result, err := r.Resolve(ctx, req)
-	said := planned(req.Action)
-	if req.Run {
-		said = result.did + "; " + result.summary()
+	result, done, err := r.resolve(ctx, req)
+	reply := jsontool.Reply[resolvePayload]{Err: err, Payload: resolvePayload{
+		Operation: result.Operation,
+		Paths:     result.Paths[:min(len(result.Paths), pathsInResolveResult)],
+		Saved:     result.Saved,
+		Notes:     result.Notes,
+	}}
+	if result.Format != "" {
+		reply.Payload.Count, reply.Payload.InProgress = &result.Count, &result.InProgress
 	}
-	said = message(said, err)
-	if result.Saved != "" { // the message outlasts any budget
-		said += "; to see a file as it was: git show " + result.Saved + ":PATH"
+	switch {
+	case err != nil:
+		reply.Message = err.Error()
+	case !req.Run:
+		reply.Message = planned(req.Action)
+		reply.Payload.Commands = result.Commands
+	default:
+		reply.Message = done + result.nextStep()
 	}
-	var cut bool
-	if result.Outcome, cut = result.clip(r.cfg.MaxResultBytes); cut {
-		result.Notes = append(result.Notes, "Only the end of git's output is shown.")
+
+	hasHunks := slices.ContainsFunc(result.Conflicted, func(c Conflict) bool { return c.Hunks != nil })
+	if !hasHunks {
+		return jsontool.CutList(reply, "paths", "git_conflicts has the rest",
+			func(p *resolvePayload) *[]string { return &p.Paths })
 	}
-	return conflictsReply(result.ConflictReport, said, err, func(report ConflictReport) resolvePayload {
-		fitted := resolvePayload{result, req.Run}
-		fitted.ConflictReport = report
+	pages := newConflictPages(result.ConflictReport, 0, r.cfg.MaxResultBytes)
+	return jsontool.Fit(pages.size(), func(n int) jsontool.Reply[resolvePayload] {
+		page, fitted := pages.page(n), reply
+		fitted.Message += page.adviceOnRest()
+		fitted.Payload.Conflicted = page.Conflicted
+		fitted.Payload.Truncated, fitted.Payload.Next = page.Truncated, page.Next
+		fitted.Payload.Notes = page.Notes
 		return fitted
 	})
+}
+
+// nextStep ends the message of a step that succeeded.
+func (r ConflictReport) nextStep() string {
+	switch {
+	case r.Count > 0:
+		return "; " + text.Count(r.Count, "file is", "files are") + " still conflicted"
+	case r.InProgress && r.Operation != OperationBisect:
+		return "; no conflict is left, so continue"
+	}
+	return ""
 }

@@ -10,6 +10,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"regexp"
 	"slices"
@@ -21,8 +22,8 @@ import (
 	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
 )
 
-// maxOutput is also the size of the largest file that git merges line by line.
-const maxOutput = 1 << 30
+// maxOutput lets one command print the three versions of the largest file that git merges.
+const maxOutput = min(3<<30, math.MaxInt)
 
 // Files returns, byte for byte, those of the regular files at paths in which a line
 // matches the extended regular expression. An empty pattern gives them all. A file

@@ -45,9 +45,15 @@ var states = [8]struct {
 	{StateUnmerged, nil, "", "Settle the file, then stage it."},
 	{StateBothDeleted, []int{1}, "DD", "Both sides deleted or renamed it; stage the deletion."},
 	{StateAddedByUs, []int{2}, "AU", "Only ours has it; take ours to keep it, theirs to drop it."},
-	{StateDeletedByThem, []int{1, 2}, "UD", "Ours changed it and theirs deleted it; take ours to keep it, theirs to delete it."},
+	{
+		StateDeletedByThem, []int{1, 2}, "UD",
+		"Ours changed it and theirs deleted it; take ours to keep it, theirs to delete it.",
+	},
 	{StateAddedByThem, []int{3}, "UA", "Only theirs has it; take theirs to keep it, ours to drop it."},
-	{StateDeletedByUs, []int{1, 3}, "DU", "Ours deleted it and theirs changed it; take theirs to keep it, ours to delete it."},
+	{
+		StateDeletedByUs, []int{1, 3}, "DU",
+		"Ours deleted it and theirs changed it; take theirs to keep it, ours to delete it.",
+	},
 	{StateBothAdded, []int{2, 3}, "AA", "Both sides added it; take a side or combine them, then stage it."},
 	{StateBothModified, []int{1, 2, 3}, "UU", "Both sides changed it; take a side or combine them, then stage it."},
 }
@@ -83,7 +89,8 @@ type ConflictReport struct {
 	Paths       []string   `json:"paths"` // those of Conflicted
 	Count       int        `json:"count"` // all conflicted files, listed or not
 	Truncated   bool       `json:"truncated"`
-	Markers     int        `json:"markers"` // the sum of the files' Blocks
+	Next        int        `json:"next,omitzero"` // the offset of what a truncated report of a [Repo] leaves out
+	Markers     int        `json:"markers"`       // the sum of the files' Blocks
 	OursLabel   string     `json:"oursLabel"`
 	TheirsLabel string     `json:"theirsLabel"`
 
@@ -104,34 +111,48 @@ type Conflict struct {
 	Stages []int  `json:"stages"` // which of base (1), ours (2) and theirs (3) exist
 	Blocks int    `json:"blocks"` // conflict blocks, where the format shows content
 	Hint   string `json:"hint"`
-	Hunks  []Hunk `json:"hunks,omitzero"` // only from a [Repo]
+
+	// These come only from a [Repo].
+	Hunks  []Hunk `json:"hunks,omitzero"`
+	Change string `json:"change,omitzero"` // the diff of what one side changed, where the other deleted the file
 }
 
-// A Hunk is one conflict block. Each side's text keeps its line endings.
+// A Hunk is one conflict block. Each text keeps its line endings. The values in a
+// .env file, private keys and providers' tokens read <hidden>.
 type Hunk struct {
-	StartLine int    `json:"startLine"` // of the <<<<<<< marker, from 1
-	EndLine   int    `json:"endLine"`   // of the >>>>>>> marker
+	// ID is a number above 9,999, taken from the content. As the file changes, it
+	// names this hunk or none.
+	ID int `json:"id"`
+
+	StartLine int    `json:"startLine"`       // of the <<<<<<< marker, from 1
+	EndLine   int    `json:"endLine"`         // of the >>>>>>> marker
+	Before    string `json:"before,omitzero"` // up to two lines
 	Ours      string `json:"ours"`
 	Base      string `json:"base"` // empty unless the file shows it, as in the diff3 style
 	Theirs    string `json:"theirs"`
+	After     string `json:"after,omitzero"` // up to two lines
 }
 
 const rebaseSwap = "In a rebase ours and theirs swap: ours is the new base, theirs is your commit."
 
-// finish fills in what follows from Conflicted and Operation.
+// finish fills in what follows from Conflicted and Operation. git is how the commands start.
 func (r *ConflictReport) finish(git ...string) {
 	r.git = git
-	r.Count, r.AllResolved, r.InProgress = len(r.Conflicted), len(r.Conflicted) == 0, r.Operation != ""
+	r.Count = len(r.Conflicted)
+	r.AllResolved = r.Count == 0
+	r.InProgress = r.Operation != ""
 	var hints [len(states)]string
 	for i, s := range states {
-		if hints[i] = s.hint; r.Operation == OperationRebase {
+		hints[i] = s.hint
+		if r.Operation == OperationRebase {
 			hints[i] += " " + rebaseSwap
 		}
 	}
 	for i := range r.Conflicted {
 		c := &r.Conflicted[i]
 		stages := stagesOf(c.State)
-		c.Stages, c.Hint = slices.Clone(states[stages].stages), hints[stages]
+		c.Stages = slices.Clone(states[stages].stages)
+		c.Hint = hints[stages]
 		r.Markers += c.Blocks
 	}
 	r.list(r.Conflicted)
@@ -152,7 +173,9 @@ func (o Operation) abortArgs() []string {
 
 // list makes files the ones that the report shows.
 func (r *ConflictReport) list(files []Conflict) {
-	r.Conflicted, r.Paths, r.StageCommand = files, make([]string, len(files)), ""
+	r.Conflicted = files
+	r.Paths = make([]string, len(files))
+	r.StageCommand = ""
 	for i, c := range files {
 		r.Paths[i] = c.Path
 	}

@@ -1,0 +1,77 @@
+package gitflow
+
+import (
+	"path"
+
+	"github.com/toolbelt/toolbelt/gitflow/internal/operation"
+	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
+	"github.com/toolbelt/toolbelt/gitflow/internal/worktree"
+)
+
+// A snapshot is the state of the work tree.
+type snapshot struct {
+	operation  Operation
+	branch     string // in a rebase, the one being rebased
+	record     operation.State
+	entries    []porcelain.Entry // the tracked paths that differ from HEAD
+	conflicted []porcelain.Entry
+}
+
+func (j *job) snapshot() snapshot {
+	record := operation.Read(j.Session)
+	entries := worktree.Status(j.Session)
+	return snapshot{
+		operation:  Operation(record.Kind),
+		branch:     j.branchDuring(record),
+		record:     record,
+		entries:    entries,
+		conflicted: porcelain.Conflicted(entries),
+	}
+}
+
+// operation returns the operation in progress, and the branch that it works on.
+func (j *job) operation() (Operation, string) {
+	record := operation.Read(j.Session)
+	return Operation(record.Kind), j.branchDuring(record)
+}
+
+func (j *job) branchDuring(record operation.State) string {
+	if record.Kind == operation.Rebase {
+		return record.Rebased()
+	}
+	return j.CurrentBranch()
+}
+
+// A nameIndex finds entries by the names that a caller may give them.
+type nameIndex map[string][]porcelain.Entry
+
+func indexByName(entries []porcelain.Entry) nameIndex {
+	index := make(nameIndex, len(entries))
+	for _, e := range entries {
+		index[e.Path] = append(index[e.Path], e)
+		// JSON shows a name that is not UTF-8 with U+FFFD, and a model sends it back so.
+		if shown := string([]rune(e.Path)); shown != e.Path {
+			index[shown] = append(index[shown], e)
+		}
+	}
+	return index
+}
+
+func (index nameIndex) find(name string) (porcelain.Entry, bool) {
+	found := index[path.Clean(name)]
+	if len(found) != 1 {
+		return porcelain.Entry{}, false
+	}
+	return found[0], true
+}
+
+// conflictedEntry returns the one of conflicted that has the given name.
+func (j *job) conflictedEntry(conflicted nameIndex, name string) porcelain.Entry {
+	e, ok := conflicted.find(name)
+	if !ok {
+		j.Refuse(ErrNotConflicted,
+			"%s is not one conflicted file; give a path as git_conflicts lists it, from the top of the work tree",
+			quote(name))
+	}
+	return e
+}
