@@ -109,7 +109,7 @@ func (c *Change) Commit() Commit {
 		Email:     c.record.Email,
 	}
 	// Git passes on a date that is damaged, which is then left out.
-	if date, err := time.Parse(time.RFC3339, c.record.Date); err == nil {
+	if date, err := time.ParseInLocation(time.RFC3339, c.record.Date, time.UTC); err == nil {
 		commit.SetDate(date)
 	}
 	commit.describe(c.subject, c.body)

@@ -56,7 +56,7 @@ func (h *history) cancelReverts() (canceled []bool) {
 			}
 		}
 		// Whoever retitles a revert as a feature has something to announce.
-		if len(targets) > 0 && all && h.changes[i].title.typ != "feat" {
+		if len(targets) > 0 && all && parseTitle(h.changes[i].subject).typ != "feat" {
 			canceled[i] = true
 		}
 	}
