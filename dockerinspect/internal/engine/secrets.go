@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/toolbelt/toolbelt/internal/command"
 	"github.com/toolbelt/toolbelt/internal/secret"
 	"github.com/toolbelt/toolbelt/internal/text"
 )
@@ -69,7 +68,7 @@ func (c *Container) showable(message string) string {
 		}
 	}
 	message = strings.NewReplacer(replacements...).Replace(message)
-	message = c.Hider().Hide(command.StripControls(message))
+	message = c.Hider().Hide(text.StripControls(message))
 	return text.Clip(strings.TrimSpace(message), maxMessageBytes)
 }
 
