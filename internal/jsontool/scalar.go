@@ -39,6 +39,11 @@ type Scalar string
 // number and 1.10 is a string that keeps its zero.
 func scalarDecoder(t reflect.Type, path string, enums []Enum) decoder {
 	code, fits, set := toolbelt.ErrInvalidArguments, "", setString
+	// A pointer is for the rare argument whose zero differs from its default.
+	isPointer := t.Kind() == reflect.Pointer
+	if isPointer {
+		t = t.Elem()
+	}
 	switch t.Kind() {
 	case reflect.String:
 		fits = "a string"
@@ -60,10 +65,20 @@ func scalarDecoder(t reflect.Type, path string, enums []Enum) decoder {
 		if err != nil {
 			return err
 		}
-		if kind := token.Kind(); kind != '"' && kind != '0' && (!takesBool || kind != 't' && kind != 'f') {
+		kind := token.Kind()
+		isBool := kind == 't' || kind == 'f'
+		if kind != '"' && kind != '0' && (!isBool || !takesBool) {
 			return invalid("%s must be %s", path, fits)
 		}
-		if spelling := token.String(); spelling != "" && !set(v, spelling) {
+		spelling := token.String()
+		if spelling == "" {
+			return nil
+		}
+		if isPointer {
+			v.Set(reflect.New(t))
+			v = v.Elem()
+		}
+		if !set(v, spelling) {
 			return fault.New(code, "%s must be %s", path, fits)
 		}
 		return nil

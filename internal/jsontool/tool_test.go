@@ -25,7 +25,8 @@ type pair struct {
 }
 
 type paging struct {
-	Limit int `json:"limit,omitzero"`
+	Limit int  `json:"limit,omitzero"`
+	Depth *int `json:"depth,omitzero"`
 }
 
 type echoed struct {
@@ -55,6 +56,8 @@ var slips = []struct{ args, want string }{
 	{`{"text":null,"tags":null,"one":null,"limit":"","force":"","colour":"","pairs":""}`, ``},
 	{`"{\"limit\":2}"`, `,"limit":2`},
 	{`{"limit":"5"}`, `,"limit":5`},
+	{`{"depth":0}`, `,"depth":0`},
+	{`{"depth":""}`, ``},
 	{`{"limit":5.0}`, `,"limit":5`},
 	{`{"limit":1e3}`, `,"limit":1000`},
 	{`{"rate":"1.5"}`, `,"rate":1.5`},
@@ -261,7 +264,8 @@ func TestSchemas(t *testing.T) {
 	assert.JSONEq(t, `{"type":"object","additionalProperties":false,"properties":{
 		"text":{"type":"string","description":"Some text."},"force":{"type":"boolean"},"rate":{"type":"number"},
 		"colour":{"type":"string","enum":["red","darkBlue"]},"tags":{"type":"array","items":{"type":"string"}},
-		"pairs":{"type":"array","items":`+pair+`},"one":`+pair+`,"limit":{"type":"integer"}}}`, string(echo[0].InputSchema))
+		"pairs":{"type":"array","items":`+pair+`},"one":`+pair+`,
+		"limit":{"type":"integer"},"depth":{"type":"integer"}}}`, string(echo[0].InputSchema))
 
 	empty := jsontool.New(jsontool.Spec[struct{}]{Name: "empty", Budget: 1000},
 		func(context.Context, struct{}) jsontool.Reply[struct{}] { return jsontool.Reply[struct{}]{} })
