@@ -66,6 +66,9 @@ func (r *Repo) log(ctx context.Context, req LogRequest) (LogResult, renderer, er
 	l := logJob{job: r.offline().newJob(ctx), req: req}
 	l.findRange()
 	records := history.Commits(l.Session, l.commits)
+	if errors.Is(l.Err, toolbelt.ErrTimeout) {
+		l.Err = fmt.Errorf("%w; give a later from for a shorter range", l.Err)
+	}
 	changes := l.changesOf(records)
 	bump := release.BumpOf(changes)
 	result := LogResult{From: l.from, Bump: Bump(bump)}

@@ -1,7 +1,6 @@
 package gitflow_test
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -242,39 +241,17 @@ func TestLogPagesWithinTheBudget(t *testing.T) {
 	assert.Equal(t, 101, strings.Count(rendered, "\n- "))
 }
 
-func TestLogReadsALongHistoryInParts(t *testing.T) {
+func TestLogReadsAHistoryOfAnySize(t *testing.T) {
 	t.Parallel()
-	commits := tooltest.Size(20_100, 300_000)
+	const overOutputLimit = 17 << 20
+	commits := tooltest.Size(100, 300_000)
 	f := fixtureFrom(t, releasedOnce, `put b 1 'feat!: the oldest'`)
-	importCommits(f, commits, "")
-	result, err := f.repo().Log(t.Context(), gitflow.LogRequest{Limit: 10})
-	require.NoError(t, err)
-	assert.Equal(t, commits+1, result.Count)
-	assert.Equal(t, "v2.0.0", result.NextVersion)
-	assert.Equal(t, "feat!: the oldest", result.Commits[0].Subject)
-}
-
-func TestLogReadsMessagesOverTheOutputLimit(t *testing.T) {
-	t.Parallel()
-	const limit = 2000
-	f := fixtureFrom(t, releasedOnce, "")
-	f.cfg.Executor = executorFunc(func(ctx context.Context, c toolbelt.Command) (toolbelt.Output, error) {
-		out, err := gitflow.LocalExecutor{}.Run(ctx, c)
-		if len(out.Stdout) > limit {
-			out.Stdout, out.StdoutCut = out.Stdout[:limit], true
-		}
-		return out, err
-	})
-	importCommits(f, 12, strings.Repeat("x", limit/4))
-	result, err := f.repo().Log(t.Context(), gitflow.LogRequest{})
-	require.NoError(t, err)
-	require.Len(t, result.Commits, 12)
-	for i, c := range result.Commits {
-		assert.Equal(t, fmt.Sprint("fix: number ", 11-i), c.Subject)
-	}
-
-	importCommits(f, 1, strings.Repeat("x", limit))
-	requireCode(t, toolbelt.ErrTooLarge, f.call("git_log", nil))
+	importCommits(f, commits, strings.Repeat("x", overOutputLimit/commits))
+	var page gitflow.LogResult
+	f.must("git_log", args{"limit": 10}).Into(t, &page)
+	assert.Equal(t, commits+1, page.Count)
+	assert.Equal(t, "v2.0.0", page.NextVersion)
+	assert.Contains(t, page.Rendered, "the oldest")
 }
 
 func TestLogFetchesNothingInAPartialClone(t *testing.T) {

@@ -35,6 +35,7 @@ func (l *logJob) findRange() {
 		l.base = l.series.LastRelease(l.Session, l.commits.To, toTag.IsCandidate())
 		l.from = cmp.Or(l.base.Name, FromRoot)
 		l.commits.From = l.series.CommitOf(l.base)
+		l.noteNewPackage()
 	default:
 		l.from = l.req.From
 		l.commits.From = l.mustCommit(l.req.From)
@@ -56,6 +57,19 @@ func (l *logJob) tagPrefix(fromTag, toTag release.Tag) string {
 		return history.PrefixOfPath(l.Session, l.tags, l.commits.To, l.path())
 	}
 	return ""
+}
+
+// noteNewPackage warns where a package that has no tags yet, in a repository whose
+// other packages have their own, falls back on a tag from before it existed.
+func (l *logJob) noteNewPackage() {
+	usesPlainTag := l.base.Name != "" && l.base.Prefix == ""
+	if !usesPlainTag || l.path() == "" || len(release.Prefixes(l.tags)) < 2 {
+		return
+	}
+	if l.LookUp("rev-parse", "--quiet", "--verify", l.commits.From+":"+l.path()) == "" {
+		l.note("%s is newer than %s. If it is a package with versions of its own, give its tagPrefix.",
+			quote(l.path()), l.base.Name)
+	}
 }
 
 // nextVersion returns the tag that the range's release should get, or "" with a note.

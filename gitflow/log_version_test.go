@@ -192,6 +192,7 @@ var releaseHistories = []struct {
 		setup: `git tag v1.0.0; on side; say a; git tag api/v5.0.0; on main; put api/a 1 'fix: b'`,
 		req:   gitflow.LogRequest{Path: "api"},
 		want:  proposedRelease{from: "v1.0.0", count: 1, next: "v1.0.1"},
+		note:  "give its tagPrefix",
 	},
 	{
 		name:  "the prefix of to",

@@ -135,7 +135,12 @@ func (s tagStep) summary(result TagResult) string {
 }
 
 func (j *job) checkTag(req TagRequest) tagStep {
-	step := tagStep{TagRequest: req, commit: j.mustCommit(cmp.Or(req.At, "HEAD"))}
+	// Git would prefer a tag that has the branch's name.
+	at := cmp.Or(req.At, "HEAD")
+	if req.At != "" && brokenRule(at) == "" {
+		at = cmp.Or(j.Refs(headsPrefix + at)[headsPrefix+at], at)
+	}
+	step := tagStep{TagRequest: req, commit: j.mustCommit(at)}
 	j.guardBranchName(req.Name)
 	// Git would write through a symbolic ref, and so make a branch.
 	if target := j.SymbolicTarget(step.ref()); target != "" {

@@ -210,7 +210,14 @@ func TestTagTakesTheRemotesOwnTag(t *testing.T) {
 	assert.Equal(t, f.sh("up rev-parse v1.1.0"), f.sh("git rev-parse v1.1.0"))
 }
 
-func TestTagChangesNothingWithoutLeave(t *testing.T) {
+func TestTagPrefersABranchToATagOfItsName(t *testing.T) {
+	t.Parallel()
+	f := fixtureFrom(t, readyToTag, `git tag main v1.0.0`)
+	f.must("git_tag", args{"name": "v1.1.0", "at": "main", "run": true})
+	assert.Equal(t, f.sh("git rev-parse HEAD"), f.sh("git rev-parse v1.1.0^{commit}"))
+}
+
+func TestTagChangesNothingUnlessAllowed(t *testing.T) {
 	t.Parallel()
 	f := fixtureFrom(t, readyToTag, "")
 	before := f.sh(refsOnBothSides)

@@ -1,23 +1,13 @@
 // Package history reads the commits and version tags of a repository for its release
-// notes. It reads in parts, so that no range is too long.
+// notes: which commits a range holds, and which tag starts it.
 package history
 
 import (
-	"bytes"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/gitflow/internal/git"
 	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
-)
-
-// These keep a command's output within its limit of 16 MiB, as a rule for messages
-// and always for ids.
-const (
-	commitsPerCommand = 20_000
-	idsPerCommand     = 250_000
 )
 
 // A Range is the commits that To holds and From does not. Both are ids, and From is
@@ -31,71 +21,25 @@ func (r Range) args() []string {
 	return []string{r.To, "^" + r.From}
 }
 
-// Commits returns every commit of r, merges included, as git log orders them.
+// Commits returns every commit of r, merges included, as git log orders them. The
+// version and the breaking changes depend on all of them, so their size has no limit.
 func Commits(s *git.Session, r Range) []porcelain.LogRecord {
-	first := slices.Concat([]string{"--max-count=" + strconv.Itoa(commitsPerCommand)}, r.args())
-	records, cut := readLog(s, logCommand(s, first...))
-	if !cut && len(records) < commitsPerCommand {
-		return records
-	}
-
-	// With --skip, git would walk the range anew for each part.
-	rest := listIDs(s, len(records), append(r.args(), "--")...)
-	records = slices.Grow(records, len(rest))
-	for len(rest) > 0 && s.Err == nil {
-		ids := strings.Join(rest[:min(len(rest), commitsPerCommand)], "\n") + "\n"
-		part, _ := readLog(s, git.WithInput(logCommand(s, "--no-walk=unsorted", "--stdin"), ids))
-		if len(part) == 0 {
-			s.Refuse(toolbelt.ErrTooLarge,
-				"the message of commit %s is over the limit of 16 MiB; give that commit as from", rest[0])
-		}
-		records = append(records, part...)
-		rest = rest[min(len(part), len(rest)):]
-	}
-	return records
-}
-
-// logCommand overrides each setting that changes what git log prints.
-func logCommand(s *git.Session, args ...string) toolbelt.Command {
+	// The options override each setting that changes what git log prints.
 	log := []string{
 		"log", "-z", "--format=" + porcelain.LogFormat, "--encoding=UTF-8",
 		"--no-color", "--no-notes", "--no-show-signature",
 	}
-	return s.ReadCommand(slices.Concat(log, args, []string{"--"})...)
-}
-
-// readLog returns the whole records that c printed, and whether its output was cut.
-func readLog(s *git.Session, c toolbelt.Command) (records []porcelain.LogRecord, cut bool) {
-	out := s.Run(c)
-	if s.Err != nil {
-		return nil, false
-	}
-	if out.StdoutCut {
-		out.Stdout = out.Stdout[:bytes.LastIndexByte(out.Stdout, 0)+1]
-	}
-	records, err := porcelain.ParseLog(string(out.Stdout))
+	records, err := porcelain.ParseLog(s.List(slices.Concat(log, r.args(), []string{"--"})...))
 	s.Fail(err)
-	return records, out.StdoutCut
-}
-
-// listIDs returns what git rev-list prints for args, after the first skip.
-func listIDs(s *git.Session, skip int, args ...string) (ids []string) {
-	for {
-		list := []string{"rev-list", "--skip=" + strconv.Itoa(skip+len(ids)), "--max-count=" + strconv.Itoa(idsPerCommand)}
-		part := porcelain.Split(s.Read(slices.Concat(list, args)...), "\n")
-		ids = append(ids, part...)
-		if len(part) < idsPerCommand {
-			return ids
-		}
-	}
+	return records
 }
 
 // Touching returns the ids of the commits of r that change path, and of the merges
 // that bring such a change to their first parent.
 func Touching(s *git.Session, r Range, path string) map[string]bool {
 	touching := map[string]bool{}
-	args := slices.Concat([]string{"--show-pulls"}, r.args(), []string{"--", pathspec(path)})
-	for _, id := range listIDs(s, 0, args...) {
+	args := slices.Concat([]string{"rev-list", "--show-pulls"}, r.args(), []string{"--", pathspec(path)})
+	for _, id := range porcelain.Split(s.List(args...), "\n") {
 		touching[id] = true
 	}
 	return touching
