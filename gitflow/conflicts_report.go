@@ -2,6 +2,7 @@ package gitflow
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/internal/text"
@@ -100,8 +101,6 @@ type ConflictReport struct {
 	AbortCommand    string `json:"abortCommand"`
 
 	Notes []string `json:"notes"`
-
-	git []string // how the commands start
 }
 
 // A Conflict is one conflicted file.
@@ -137,7 +136,7 @@ const rebaseSwap = "In a rebase ours and theirs swap: ours is the new base, thei
 
 // finish fills in what follows from Conflicted and Operation. git is how the commands start.
 func (r *ConflictReport) finish(git ...string) {
-	r.git = git
+	shell := func(args ...string) string { return toolbelt.Command{Argv: slices.Concat(git, args)}.String() }
 	r.Count = len(r.Conflicted)
 	r.AllResolved = r.Count == 0
 	r.InProgress = r.Operation != ""
@@ -155,12 +154,13 @@ func (r *ConflictReport) finish(git ...string) {
 		c.Hint = hints[stages]
 		r.Markers += c.Blocks
 	}
+	r.StageCommand = shell() + stageArgs
 	r.list(r.Conflicted)
 	if r.InProgress {
-		r.AbortCommand = r.shell(r.Operation.abortArgs()...)
+		r.AbortCommand = shell(r.Operation.abortArgs()...)
 	}
 	if r.InProgress && r.Operation != OperationBisect {
-		r.ContinueCommand = r.shell(string(r.Operation), "--continue")
+		r.ContinueCommand = shell(string(r.Operation), "--continue")
 	}
 }
 
@@ -171,21 +171,21 @@ func (o Operation) abortArgs() []string {
 	return []string{string(o), "--abort"}
 }
 
-// list makes files the ones that the report shows.
+// stageArgs are those of a StageCommand. As a pattern, [id].tsx would also stage i.tsx.
+const stageArgs = " --literal-pathspecs add"
+
+// list makes files, which are some of those that the report shows, the only ones.
 func (r *ConflictReport) list(files []Conflict) {
 	r.Conflicted = files
 	r.Paths = make([]string, len(files))
-	r.StageCommand = ""
 	for i, c := range files {
 		r.Paths[i] = c.Path
 	}
-	if len(files) > 0 { // as a pattern, [id].tsx would also stage i.tsx
-		r.StageCommand = r.shell(append([]string{"--literal-pathspecs", "add", "--"}, r.Paths...)...)
+	git, _, _ := strings.Cut(r.StageCommand, stageArgs)
+	r.StageCommand = ""
+	if len(files) > 0 {
+		r.StageCommand = git + stageArgs + " " + toolbelt.Command{Argv: append([]string{"--"}, r.Paths...)}.String()
 	}
-}
-
-func (r *ConflictReport) shell(args ...string) string {
-	return toolbelt.Command{Argv: slices.Concat(r.git, args)}.String()
 }
 
 // limit returns the report with at most n files.

@@ -1,203 +1,222 @@
 package gitflow_test
 
 import (
+	"encoding/json"
 	"fmt"
-	"maps"
-	"slices"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/gitflow"
+	"github.com/toolbelt/toolbelt/internal/tooltest"
 )
 
-// pastings are what can happen to output on its way from a terminal.
-var pastings = map[string]func(string) string{
-	"as printed": func(s string) string { return s },
-	"CRLF":       func(s string) string { return "\ufeff" + strings.ReplaceAll(s, "\n", "\r\n") },
-	"prompts": func(s string) string {
-		return "dev@box:~/app (main)$ git -C . --no-pager whatever\n" + s + "\ndev@box:~/app$ "
-	},
-	"fenced":  func(s string) string { return "\n```text\nPS C:\\app> git status\n" + s + "\n```\n" },
-	"trimmed": strings.TrimSpace,
+// conflicts returns what git_conflicts answers.
+func (f *fixture) conflicts(a args) (report gitflow.ConflictReport) {
+	f.t.Helper()
+	f.must("git_conflicts", a).Into(f.t, &report)
+	return report
 }
 
-func TestParseConflictsReadsWhatGitPrints(t *testing.T) {
+// manyConflicts returns a script that conflicts in the files f1 to fN.
+func manyConflicts(n int) string {
+	return fmt.Sprintf(`
+		edit() { for i in $(seq %d); do echo "$1 of file $i" > f$i; done; git add .; git commit -qm $1; }
+		edit base; on topic; edit theirs; on main; edit ours
+		git merge -q topic || true
+		`, n)
+}
+
+func TestConflictsShowsTheHunks(t *testing.T) {
 	t.Parallel()
-	const odd = "é \"q\"\t-> [x].md"
-	want := map[string]gitflow.State{
-		"both": gitflow.StateBothModified, odd: gitflow.StateBothModified, "new": gitflow.StateBothAdded, "moved": gitflow.StateBothDeleted,
-		"here": gitflow.StateAddedByUs, "there": gitflow.StateAddedByThem, "we-drop": gitflow.StateDeletedByUs, "they-drop": gitflow.StateDeletedByThem,
-	}
-	for _, hash := range []string{"sha1", "sha256"} {
-		f := newFixture(t, `rm -rf .git; git init -q -b main --object-format=`+hash+`; odd='`+odd+`'
-			all() { for n in both "$odd" "$2"; do write "$n" "Title\n=======\n$1\n"; done; git add .; git commit -qm $1; }
-			put moved 'one\n'; put 'UU decoy' 'two\n'; put a-dirty 'three\n'; put they-drop 'Title\n=======\nbase\n'; all base we-drop
-			on topic; git mv moved there; git mv 'UU decoy' renamed; git rm -q they-drop; write new 2; all theirs we-drop
-			on main; git mv moved here; git rm -q we-drop; write new 1; all ours they-drop
-			git -c merge.conflictStyle=diff3 merge -q topic || true; write 'UU untracked' x; write a-dirty 'UU x\n=======\n'`)
-		for command, format := range map[string]gitflow.Format{
-			"status --porcelain": "porcelain-v1", "status -sb": "porcelain-v1", "status -bz": "porcelain-v1", "-c core.quotePath=false status -s": "porcelain-v1",
-			"status --porcelain=v2": "porcelain-v2", "status --porcelain=v2 -bz": "porcelain-v2",
-			"ls-files -u": "ls-files-u", "ls-files -uz": "ls-files-u", "ls-files -s": "ls-files-u",
-			"status": "status-long", "status -vv": "status-long", "-c advice.statusHints=false -c status.displayCommentPrefix=true status": "status-long",
-			"diff": "diff-patch", "diff -c": "diff-patch", "diff --cached": "diff-patch",
-			"diff --name-only --diff-filter=U": "diff-names", "diff --name-only --diff-filter=U -z": "diff-names",
-		} {
-			printed := f.sh("git -c color.ui=always " + command)
-			for how, paste := range pastings {
-				source := gitflow.FormatAuto
-				if format == gitflow.FormatDiffNames && strings.HasSuffix(command, "-z") { // a tab in a name tells of no list
-					source = format
-				}
-				report, err := gitflow.ParseConflicts(paste(printed), source)
-				where := fmt.Sprint(hash, ": git ", command, ": ", how)
-				require.NoError(t, err, where)
-				assert.Equal(t, format, report.Format, where)
-				assert.ElementsMatch(t, slices.Collect(maps.Keys(want)), report.Paths, where)
-				assert.NotContains(t, strings.Join(report.Notes, ""), "incomplete", where)
-				for _, c := range report.Conflicted {
-					if !strings.HasPrefix(command, "diff") {
-						assert.Equal(t, want[c.Path], c.State, where)
-					}
-				}
-				if command == "diff" {
-					assert.Equal(t, []any{3, "HEAD", "topic"}, []any{report.Markers, report.OursLabel, report.TheirsLabel}, where)
-				}
-			}
-		}
-		report, err := gitflow.ParseConflicts(f.sh("git status"), "")
-		require.NoError(t, err)
-		assert.Equal(t, " M a-dirty\n", f.sh(report.StageCommand+"; git status -s -uno | grep '^.[^ ]'"), "the stage command stages the conflicts alone")
-	}
+	f := newFixture(t, `
+		git config merge.conflictStyle diff3
+		put sub/x 0
+		sides f 'a\nb\nc\n0\nd\n' 'a\nb\nc\n1\nd\n' 'a\nb\nc\n2\nd\n'
+		git worktree add -q ../side topic; cd ../side
+		git rebase -q main || true`)
+	f.cfg.Dir = filepath.Join(f.dir, "../side/sub")
+	report, err := f.repo().Conflicts(t.Context(), "")
+	require.NoError(t, err)
+	assert.Equal(t, gitflow.OperationRebase, report.Operation)
+	assert.Equal(t, "topic", report.Branch)
+	assert.Equal(t, "HEAD", report.OursLabel)
+	require.Len(t, report.Conflicted, 1)
+	file := report.Conflicted[0]
+	require.Len(t, file.Hunks, 1)
+	assert.Greater(t, file.Hunks[0].ID, 9999)
+	assert.Equal(t, gitflow.Hunk{
+		ID: file.Hunks[0].ID, StartLine: 4, EndLine: 10,
+		Before: "b\nc\n", Ours: "1\n", Base: "0\n", Theirs: "2\n", After: "d\n",
+	}, file.Hunks[0])
+	assert.Equal(t, []int{1, 2, 3}, file.Stages)
+	assert.Contains(t, file.Hint, "swap")
+	unmerged := f.sh("cd ../side/sub; " + report.StageCommand + "; git ls-files -u ..")
+	assert.Empty(t, unmerged, "the command works in Config.Dir")
 }
 
-func TestOperationsAreToldApart(t *testing.T) {
-	for _, test := range []struct {
-		setup, branch string
-		operation     gitflow.Operation
-		count         int
-	}{
-		{"true", "main", "", 0},
-		{"git switch -q --orphan new", "new", "", 0},
-		{"git switch -q --detach", "", "", 0},
-		{"git branch -qu topic", "main", "", 0},
-		{"write f 3; git stash -q; put f 4; git stash pop", "main", "", 1},
-		{"git merge topic", "main", gitflow.OperationMerge, 1},
-		{"git merge topic || git checkout HEAD f", "main", gitflow.OperationMerge, 0},
-		{"git rebase main topic", "topic", gitflow.OperationRebase, 1},
-		{"git rebase --apply main topic", "topic", gitflow.OperationRebase, 1},
-		{"GIT_SEQUENCE_EDITOR='sed -i.old s/^pick/edit/' git rebase -i @~", "main", gitflow.OperationRebase, 0},
-		{"git switch -q --detach topic; git rebase main", "", gitflow.OperationRebase, 1},
-		{"git cherry-pick topic", "main", gitflow.OperationCherryPick, 1},
-		{"put f 3; git revert @~", "main", gitflow.OperationRevert, 1},
-		{"git format-patch -1 --stdout topic | git am", "main", gitflow.OperationAm, 0},
-		{"git bisect start", "main", gitflow.OperationBisect, 0},
-		{"git bisect start; git merge topic", "main", gitflow.OperationMerge, 1},
+func TestADeletedFileShowsTheOtherSidesChange(t *testing.T) {
+	t.Parallel()
+	for _, test := range []struct{ name, setup, want string }{
+		{"theirs changed it", `put f 'a\nb\n'; on topic; put f 'a\nB\n'; on main; drop f`, " a\n-b\n+B\n"},
+		{"ours changed it", `put f 'a\nb\n'; on topic; drop f; on main; put f 'A\nb\n'`, "-a\n+A\n b\n"},
+		{"a binary file", `put f '\0000'; on topic; drop f; on main; put f '\0001'`, "binary"},
+		{"a .env file", `put .env 'A=x\n'; on topic; drop .env; on main; put .env 'A=y\n'`, "+A=<hidden>\n"},
 	} {
-		t.Run(test.setup, func(t *testing.T) {
-			t.Parallel()
-			f := newFixture(t, "sides f 0 1 2; "+test.setup+" || true")
-			pasted, err := gitflow.ParseConflicts(f.sh("git status"), gitflow.FormatStatusLong)
-			require.NoError(t, err)
-			live, err := f.repo().Conflicts(t.Context(), "")
-			require.NoError(t, err)
-			indented, err := gitflow.ParseConflicts(f.sh("git status | sed 's/^/  /'"), "")
-			require.NoError(t, err)
-			for _, r := range []gitflow.ConflictReport{pasted, indented, live} {
-				assert.Equal(t, []any{test.operation, test.branch, test.count, test.operation != ""}, []any{r.Operation, r.Branch, r.Count, r.InProgress})
-			}
-			assert.Equal(t, test.count == 0 && test.operation != gitflow.OperationAm, pasted.AllResolved)
-			if f.sh(pasted.AbortCommand); test.operation != "" {
-				assert.NotEqual(t, string(test.operation), f.must("git_conflicts", nil).Fields["operation"], "the abort command works")
-			}
-		})
-	}
-}
-
-var pastedConflicts = []struct {
-	name, text string
-	source     gitflow.Format
-	want       []string // nil where the text is not recognised
-}{
-	{"empty text", " \n", "", []string{}},
-	{"a prompt alone", "$ git status -s\n", "", []string{}},
-	{"a first line that lost its space", "M a\n?? b", "", []string{}},
-	{"a warning mixed in", "warning: LF will be replaced by CRLF in a\n M a\n", "", []string{}},
-	{"a path that looks like a prompt", "UU a > git status\n", "", []string{"a > git status"}},
-	{"a status after a merge's own output", "Auto-merging a\nCONFLICT (content): Merge conflict in a\nUU a\n", "", []string{"a"}},
-	{"lines picked from a long status", "        both modified:   a b\n        deleted by us:   c\n", "", []string{"a b", "c"}},
-	{"tabs turned to spaces", "100644 1234abcd 2       a\n", "", []string{"a"}},
-	{"names with spaces", "Makefile\ndocs/read me\nmy notes.txt\n", "", []string{"Makefile", "docs/read me", "my notes.txt"}},
-	{"bare words among names", "a.go\nRelease Notes\nb.go\n", "", []string{"a.go", "Release Notes", "b.go"}},
-	{"an indented clean status", "  On branch main\n  nothing to commit, working tree clean\n", "", []string{}},
-	{"markers that an ordinary diff adds", "diff --git a/a b b/a b\n@@ -1 +1,5 @@\n+<<<<<<< HEAD\n x\n+=======\n+y\n+>>>>>>> b\n", "", []string{"a b"}},
-	{"markers in a renamed file", "diff --git a/a b/long\nrename from a\nrename to long\n@@ -1 +1,5 @@\n+<<<<<<< HEAD\n+=======\n+>>>>>>> b\n", "", []string{"long"}},
-	{"markers that a diff removes", "diff --git a/a b/a\n@@ -1,3 +0,0 @@\n-<<<<<<< HEAD\n-=======\n->>>>>>> b\n", "", []string{}},
-	{"prose", "A merge went wrong\n", "", nil},
-	{"an error", "fatal: not a git repository\n", "", nil},
-	{"an error given as names", "fatal: not a git repository\n", gitflow.FormatDiffNames, nil},
-	{"a file with markers", "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> topic\n", "", nil},
-	{"a oneline log", "1a2b3c4 Update README.md\n", "", nil},
-	{"a merge commit's patch", "commit 1a2b3c4\n\ndiff --cc a\n", "", nil},
-	{"a translated status", "Sur la branche main\nChemins non fusionnés :\n\tmodifié des deux côtés : a\n", "", nil},
-	{"a half translated status", "On branch main\nUnmerged paths:\n\tmodifié des deux côtés : a\n", "", nil},
-	{"a status cut before its paths", "On branch main\nYou have unmerged paths.\n", "", nil},
-	{"a status cut after its branch", "On branch main\n", "", nil},
-	{"a clean line and a stray one", " M a\n  UU b\n", "", nil},
-	{"a clean patch and a status", "diff --git a/a b/a\n@@ -1 +1 @@\n-a\n+b\nUU b\n", "", nil},
-	{"a clean verbose status and a short one", "On branch main\nChanges to be committed:\ndiff --git a/a b/a\nUU b\n", "", nil},
-	{"the wrong format", "UU a\n", gitflow.FormatDiffPatch, nil},
-	{"another wrong format", " M a\n", gitflow.FormatStatusLong, nil},
-}
-
-func TestPastedText(t *testing.T) {
-	for _, test := range pastedConflicts {
 		t.Run(test.name, func(t *testing.T) {
-			report, err := gitflow.ParseConflicts(test.text, test.source)
-			if test.want == nil {
-				require.ErrorIs(t, err, gitflow.ErrUnrecognizedInput)
-				assert.False(t, report.AllResolved)
-				return
-			}
-			require.NoError(t, err)
-			assert.Equal(t, test.want, report.Paths)
+			t.Parallel()
+			f := newFixture(t, test.setup+"; git config diff.external false; git merge -q topic || true")
+			assert.Contains(t, f.conflicts(nil).Conflicted[0].Change, test.want)
 		})
 	}
-	_, err := gitflow.ParseConflicts("UU a", "yaml")
-	require.ErrorIs(t, err, toolbelt.ErrInvalidArguments)
 }
 
-func TestMaxFilesCapsTheListAndNotTheCount(t *testing.T) {
-	f := &fixture{t: t, cfg: gitflow.Config{MaxFiles: 2}}
-	assert.Equal(t, false, f.must("git_conflicts_parse", args{"text": "UU a\nUU b\n"}).Fields["truncated"])
-	var report gitflow.ConflictReport
-	f.must("git_conflicts_parse", args{"text": "UU a\nUU [b]\nUU c\n"}).Into(t, &report)
-	assert.Equal(t, []any{true, 3, "git --literal-pathspecs add -- a '[b]'"}, []any{report.Truncated, report.Count, report.StageCommand})
+func TestManyConflicts(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, manyConflicts(201))
+	f.cfg.MaxResultBytes = 1 << 20
+	capped := f.conflicts(nil)
+	assert.Len(t, capped.Conflicted, 200)
+	assert.True(t, capped.Truncated)
+	assert.Equal(t, 200, capped.Next)
+	assert.Equal(t, 201, capped.Count)
+	assert.Equal(t, 201, capped.Markers)
+
+	f.cfg.MaxFiles = 201
+	whole := f.conflicts(nil)
+	assert.False(t, whole.Truncated)
+
+	f.cfg.MaxResultBytes = 40_000
+	cut := f.conflicts(nil)
+	assert.True(t, cut.Truncated)
+	assert.Len(t, cut.Conflicted, 201, "hunks go before files")
+	assert.Empty(t, cut.Conflicted[200].Hunks)
+
+	f.cfg.MaxResultBytes = 1000
+	assert.Less(t, len(f.conflicts(nil).Conflicted), 10)
+	assert.Equal(t, 201, f.conflicts(nil).Count)
+	assert.Equal(t, "theirs of file 77\n", f.conflicts(args{"path": "f77"}).Conflicted[0].Hunks[0].Theirs)
+	refused := f.call("git_conflicts", args{"path": "f"})
+	requireCode(t, gitflow.ErrNotConflicted, refused)
+	assert.NotContains(t, refused.Fields, "count")
+
+	f.cfg.MaxResultBytes = 0
+	first := f.must(resolveTool, run("theirs", "paths", whole.Paths[:100]))
+	assert.EqualValues(t, 101, first.Fields["count"])
+	assert.Len(t, first.Fields["paths"], 20)
+	assert.Less(t, len(first.JSON), 1000)
+	assert.EqualValues(t, 0, f.must(resolveTool, run("theirs", "paths", whole.Paths[100:])).Fields["count"])
+	f.sh("git diff --quiet --cached topic")
 }
 
-func FuzzParseConflicts(f *testing.F) {
-	for _, test := range pastedConflicts {
-		f.Add(test.text)
+func TestPagingReachesEveryHunkOnce(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, `
+		edit() {
+			for file in a b c; do for i in $(seq 9); do echo "$1 $file $i"; seq 5; done > $file; done
+			printf "\000$1" > binary; seq -f "$1 %g" 3000 > big
+			git add .; git commit -qm $1
+		}
+		edit base; on topic; edit theirs; on main; edit ours
+		git merge -q topic || true`)
+	whole, err := f.repo().Conflicts(t.Context(), "")
+	require.NoError(t, err)
+	var want []int
+	for _, c := range whole.Conflicted {
+		for _, h := range c.Hunks {
+			want = append(want, h.ID)
+		}
 	}
-	f.Add("# branch.head main\x00u UU N... 100644 100644 100644 100644 a b c d\x002 R. N... 1 1 1 a b R1 e\x00f\x00")
-	f.Fuzz(func(t *testing.T, text string) {
-		for _, source := range []gitflow.Format{"auto", "porcelain-v1", "porcelain-v2", "ls-files-u", "status-long", "diff-patch", "diff-names"} {
-			report, err := gitflow.ParseConflicts(text, source)
-			if err != nil {
-				require.ErrorIs(t, err, gitflow.ErrUnrecognizedInput)
-				continue
+	require.Len(t, want, 28)
+
+	for _, limits := range []gitflow.Config{{MaxResultBytes: 2000}, {MaxFiles: 2}, {}} {
+		f.cfg.MaxResultBytes, f.cfg.MaxFiles = limits.MaxResultBytes, limits.MaxFiles
+		var got []int
+		for page := (gitflow.ConflictReport{Truncated: true}); page.Truncated; {
+			page = f.conflicts(args{"offset": page.Next})
+			for _, c := range page.Conflicted {
+				for _, h := range c.Hunks {
+					got = append(got, h.ID)
+				}
 			}
-			require.Len(t, slices.Compact(slices.Sorted(slices.Values(report.Paths))), report.Count)
-			require.False(t, report.AllResolved && report.Count > 0)
 		}
-		// Whatever stands before it, a conflict is never reported as clean.
-		if !strings.ContainsAny(text, "\x00") {
-			report, _ := gitflow.ParseConflicts(text+"\nUU a\n", gitflow.FormatAuto)
-			require.False(t, report.AllResolved)
-		}
-	})
+		assert.Equal(t, want, got)
+	}
+	requireCode(t, bad, f.call("git_conflicts", args{"offset": 29}))
+	requireCode(t, bad, f.call("git_conflicts", args{"offset": -1}))
+
+	shown := f.conflicts(nil)
+	assert.False(t, shown.Truncated, "a huge hunk does not hide the rest")
+	huge := shown.Conflicted[2].Hunks[0]
+	assert.Regexp(t, `(?s)^ours 1\n.*left out.*\nours 3000\n$`, huge.Ours)
+	requireCode(t, bad, f.call(resolveTool, run("replace", "paths", "big", "text", huge.Ours)))
+	f.must(resolveTool, run("theirs", "paths", "big", "hunk", huge.ID))
+	f.sh("git diff --quiet topic -- big")
+}
+
+func TestALargeFileWithASmallConflict(t *testing.T) {
+	t.Parallel()
+	// In full, the file is over what a command may print by default.
+	lines := tooltest.Size(20_000, 2_500_000)
+	f := newFixture(t, fmt.Sprintf(`
+		edit() { { echo $1; seq %d; } > f; git add f; git commit -qm $1; }
+		edit base; on topic; edit theirs; on main; edit ours
+		git merge -q topic || true`, lines))
+	assert.Equal(t, "theirs\n", f.conflicts(nil).Conflicted[0].Hunks[0].Theirs)
+	requireCode(t, gitflow.ErrMarkersRemain, f.call(resolveTool, run("stage", "paths", "f")))
+	f.must(resolveTool, run("theirs", "paths", "f"))
+	f.sh("git diff --quiet --cached topic")
+}
+
+func TestSecretsInHunksAreHidden(t *testing.T) {
+	t.Parallel()
+	token := "ghp_" + strings.Repeat("x7Kq", 9)
+	keyLine := strings.Repeat("QUJD", 15)
+	for _, test := range []struct {
+		name, path string
+		text       string // in which %s is each side's word
+		secret     string
+	}{
+		{"a value and its neighbours", ".env", `A=near-lark\nB=%s-lark\nC=far-lark\n`, "lark"},
+		{"a quoted value of many lines", "api/.env.local", `A="1\n2\n3\n# lark\nlark_%s=1\n"\n`, "lark"},
+		{"a token in source code", "app.go", `key := "` + token + `" // %s\n`, token},
+		{
+			"the middle of a private key", "id.pem",
+			`-----BEGIN PRIVATE` + ` KEY-----\n` + strings.Repeat(keyLine+`QUJD\n`, 3) + keyLine + `%.4s\n`, "QUJD",
+		},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			t.Parallel()
+			version := func(side string) string { return " '" + fmt.Sprintf(test.text, side) + "'" }
+			f := newFixture(t, "git config merge.conflictStyle diff3\n"+
+				"clash "+test.path+version("base")+version("ours")+version("theirs"))
+			result := f.must("git_conflicts", nil)
+			assert.NotContains(t, string(result.JSON), test.secret)
+
+			shown := f.conflicts(nil).Conflicted[0].Hunks[0].Theirs
+			assert.Contains(t, shown, "<hidden")
+			requireCode(t, bad, f.call(resolveTool, run("replace", "paths", test.path, "text", shown)))
+			result = f.must(resolveTool, run("theirs", "paths", test.path))
+			assert.NotContains(t, string(result.JSON), test.secret)
+			f.sh("git diff --quiet --cached topic")
+			f.must(resolveTool, run("continue"))
+		})
+	}
+	f := newFixture(t, `clash .env.example 'PORT=0\n' 'PORT=1\n' 'PORT=2\n'`)
+	assert.Equal(t, "PORT=2\n", f.conflicts(nil).Conflicted[0].Hunks[0].Theirs, "a template is shown")
+}
+
+func TestConflictResultsSurviveJSON(t *testing.T) {
+	t.Parallel()
+	f := fixtureFrom(t, conflictingSides, "on topic; put f 3; "+rebaseTopic+thenSettle)
+	result, _ := f.repo().Resolve(t.Context(), gitflow.ResolveRequest{Action: gitflow.ResolveContinue, Run: true})
+	require.NotEmpty(t, result.Conflicted[0].Hunks)
+	data, err := json.Marshal(result)
+	require.NoError(t, err)
+	var decoded gitflow.ResolveResult
+	require.NoError(t, json.Unmarshal(data, &decoded))
+	assert.Equal(t, result, decoded)
 }

@@ -37,6 +37,10 @@ func (j *job) planAbort(s snapshot) resolutionStep {
 	}
 
 	target := j.abortTarget(s)
+	keepsCommits := s.record.AbortKeepsCommits(j.Session)
+	if keepsCommits {
+		target = "HEAD"
+	}
 	reset := worktree.ResetChanges(j.Session, target)
 	var halfMade []porcelain.Change
 	interrupted := s.record.Interrupted(j.Session) && s.operation != OperationBisect
@@ -60,11 +64,14 @@ func (j *job) planAbort(s snapshot) resolutionStep {
 	if len(adopted) > 0 && s.operation != OperationBisect {
 		step.commands = append(step.commands, git.WithInput(j.ChangeCommand(stagePaths...), nulEnded(adopted)))
 	}
-	step.commands = append(step.commands,
-		// They also fail on a file whose time changed and whose content did not.
-		j.ChangeCommand("update-index", "-q", "--unmerged", "--refresh"),
-		j.ChangeCommand(append([]string{"-c", "submodule.recurse=false"}, s.operation.abortArgs()...)...),
-	)
+	// They also fail on a file whose time changed and whose content did not.
+	step.commands = append(step.commands, j.ChangeCommand("update-index", "-q", "--unmerged", "--refresh"))
+	noRecursion := []string{"-c", "submodule.recurse=false"}
+	if keepsCommits {
+		step.notes = []string{"The commits that the " + string(s.operation) + " had already made stay on the branch."}
+		step.commands = append(step.commands, j.ChangeCommand(append(noRecursion, "reset", "--quiet", "--merge")...))
+	}
+	step.commands = append(step.commands, j.ChangeCommand(append(noRecursion, s.operation.abortArgs()...)...))
 	return step
 }
 

@@ -106,6 +106,12 @@ func (st State) MarkAborting(s *git.Session) toolbelt.Command {
 	return s.ChangeCommand("diff-tree", "--output="+s.GitDir+"/"+file, "HEAD", "HEAD", "--")
 }
 
+// AbortKeepsCommits reports whether git will abort a series of picks without a reset, as
+// it does where HEAD has moved since it last looked.
+func (st State) AbortKeepsCommits(s *git.Session) bool {
+	return st.folder == sequencer && s.CommitID("HEAD") != st.records.line(sequencer+"abort-safety")
+}
+
 // Broken reports whether a rebase's record lacks what git needs to abort it. Git writes
 // that before it changes anything, and removes it when all is done.
 func (st State) Broken() bool {
@@ -137,8 +143,8 @@ func (st State) rebaseStoppedItself() bool {
 	switch {
 	case current.command == "break" || current.command == "exec":
 		return true
-	case len(todo) > 0 && todo[0] == current: // git has put the step back, to try again
-		return true
+	case len(todo) > 0 && (todo[0] == current || sameCommit(todo[0].commit, st.Incoming)):
+		return true // git has put the step back, to try again
 	case current.command == "merge" && st.has("MERGE_HEAD"):
 		return true
 	}
