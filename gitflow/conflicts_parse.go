@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/toolbelt/toolbelt/gitflow/internal/pasted"
-	"github.com/toolbelt/toolbelt/internal/command"
 	"github.com/toolbelt/toolbelt/internal/fault"
 	"github.com/toolbelt/toolbelt/internal/text"
 )
@@ -39,7 +38,7 @@ func ParseConflicts(output string, source Format) (ConflictReport, error) {
 	if source != "" && !slices.Contains(formats, source) {
 		return ConflictReport{}, invalid("source must be one of %s", text.Join(formats))
 	}
-	status := pasted.ParseStatus(command.StripEscapes(output), pasted.StatusFormat(source))
+	status := pasted.ParseStatus(text.StripEscapes(output), pasted.StatusFormat(source))
 	doubt := doubtAbout(status)
 	if doubt != "" && len(status.Conflicted) == 0 {
 		return ConflictReport{}, fault.New(ErrUnrecognizedInput, "%s, so nothing is known about conflicts; "+
