@@ -1,8 +1,162 @@
 package gitflow
 
-import "github.com/toolbelt/toolbelt"
+import (
+	"context"
+	"fmt"
 
-// dailyTools returns the tools of daily work.
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/internal/jsontool"
+	"github.com/toolbelt/toolbelt/internal/text"
+)
+
+// dailyTools returns git_status, git_diff, git_commit and git_restore.
 func (r *Repo) dailyTools() []toolbelt.Tool {
-	return []toolbelt.Tool{}
+	budget, readOnly := r.cfg.MaxResultBytes, r.cfg.ReadOnly
+	return []toolbelt.Tool{
+		jsontool.New(jsontool.Spec[statusPayload]{
+			Name: "git_status",
+			Description: "Reports the branch, its upstream as last fetched, any operation in progress, " +
+				"and the changed, staged and untracked files. Paths are literal, from the top of the work tree.",
+			ReadOnly: true,
+			Budget:   budget,
+		}, r.statusTool),
+		jsontool.New(jsontool.Spec[diffPayload]{
+			Name: "git_diff",
+			Description: "Shows changes as a patch with line counts; by default HEAD against the work tree, " +
+				"untracked files included. Lock, generated and minified files are omitted unless paths names them. " +
+				"Secrets read <hidden>.",
+			ReadOnly: true,
+			Budget:   budget,
+		}, r.diffTool),
+		jsontool.New(jsontool.Spec[CommitResult]{
+			Name: "git_commit",
+			Description: "Commits paths to the current branch if run is true; no staging is needed, and hooks run. " +
+				"It adds no ignored file, and refuses secrets and conflict markers. " +
+				"To finish a merge or rebase, use git_resolve.",
+			ReadOnly:    readOnly,
+			Destructive: !readOnly,
+			Budget:      budget,
+		}, r.commitTool),
+		jsontool.New(jsontool.Spec[restorePayload]{
+			Name: "git_restore",
+			Description: "Undoes changes to files if run is true: saves them, then gives them their content in from. " +
+				"To take that back, call again with saved as from. It removes no untracked file and touches no ignored one.",
+			ReadOnly:    readOnly,
+			Destructive: !readOnly,
+			Budget:      budget,
+		}, r.restoreTool),
+	}
+}
+
+// The status is a pointer so that a refused call does not say "clean".
+type statusPayload struct {
+	*Status
+	Truncated bool `json:"truncated,omitzero"`
+}
+
+func (r *Repo) statusTool(ctx context.Context, req StatusRequest) jsontool.Reply[statusPayload] {
+	status, err := r.Status(ctx, req)
+	if err != nil {
+		return jsontool.Reply[statusPayload]{Err: err}
+	}
+	// Every list is cut to the same length, so that a long one does not crowd out the rest.
+	longest := len(status.Renamed)
+	for _, list := range status.pathLists() {
+		longest = max(longest, len(*list))
+	}
+	return jsontool.Fit(longest, func(n int) jsontool.Reply[statusPayload] {
+		if n == longest {
+			return jsontool.Reply[statusPayload]{Payload: statusPayload{Status: &status}, Message: status.summary()}
+		}
+		cut := status
+		cut.Renamed = cut.Renamed[:min(n, len(cut.Renamed))]
+		for _, list := range cut.pathLists() {
+			*list = (*list)[:min(n, len(*list))]
+		}
+		return jsontool.Reply[statusPayload]{
+			Payload: statusPayload{Status: &cut, Truncated: true},
+			Message: fmt.Sprintf("%s; each list shows its first %d, so give paths, or page through git_diff",
+				status.counts(), n),
+		}
+	})
+}
+
+func (s *Status) pathLists() []*[]string {
+	return []*[]string{&s.Modified, &s.Added, &s.Deleted, &s.Untracked, &s.Conflicted, &s.Staged}
+}
+
+func (s *Status) summary() string {
+	switch {
+	case s.Operation != "" || len(s.Conflicted) > 0:
+		return "unfinished; go on with git_conflicts and git_resolve"
+	case s.Branch == "":
+		return "HEAD is detached"
+	case s.Clean:
+		return "no changes"
+	}
+	return "uncommitted changes"
+}
+
+func (s *Status) counts() string {
+	return fmt.Sprintf("%d modified, %d added, %d deleted, %d renamed, %d untracked, %d conflicted, %d staged",
+		len(s.Modified), len(s.Added), len(s.Deleted), len(s.Renamed), len(s.Untracked), len(s.Conflicted), len(s.Staged))
+}
+
+// The diff is a pointer so that a refused call gives no counts.
+type diffPayload struct{ *Diff }
+
+func (r *Repo) diffTool(ctx context.Context, req DiffRequest) jsontool.Reply[diffPayload] {
+	diff, err := r.Diff(ctx, req)
+	if err != nil {
+		return jsontool.Reply[diffPayload]{Err: err}
+	}
+	var said string
+	switch {
+	case diff.Count == 0:
+		said = "no differences"
+	case diff.Truncated:
+		said = "part of the diff; for more, make the same call with next as offset"
+	case req.Offset > 0:
+		said = "the end of the diff"
+	default:
+		said = "the whole diff"
+	}
+	if req.Offset%fileStride > 0 {
+		said += "; the patch starts within the first of files"
+	}
+	return jsontool.Reply[diffPayload]{Payload: diffPayload{&diff}, Message: said}
+}
+
+func (r *Repo) commitTool(ctx context.Context, req CommitRequest) jsontool.Reply[CommitResult] {
+	result, err := r.Commit(ctx, req)
+	said := "committed"
+	switch {
+	case !req.Run:
+		said = planned("commit")
+	case req.Amend:
+		said = "amended; if the old commit was published, publishing needs force"
+	}
+	return jsontool.Reply[CommitResult]{Payload: result, Message: message(said, err), Err: err}
+}
+
+type restorePayload struct {
+	RestoreResult
+	Truncated bool `json:"truncated,omitzero"`
+}
+
+func (r *Repo) restoreTool(ctx context.Context, req RestoreRequest) jsontool.Reply[restorePayload] {
+	result, err := r.Restore(ctx, req)
+	said := "restored " + text.Count(len(result.Restored), "file", "files")
+	switch {
+	case len(result.Restored) == 0:
+		said = "nothing to restore: no tracked file in paths differs, and untracked files stay"
+	case !req.Run:
+		said = planned("restore")
+	}
+	reply := jsontool.Reply[restorePayload]{
+		Payload: restorePayload{RestoreResult: result},
+		Message: message(said, err),
+		Err:     err,
+	}
+	return jsontool.CutList(reply, "paths", "", func(p *restorePayload) *[]string { return &p.Restored })
 }

@@ -1,0 +1,155 @@
+package gitflow
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/toolbelt/toolbelt/gitflow/internal/content"
+	"github.com/toolbelt/toolbelt/gitflow/internal/markers"
+	"github.com/toolbelt/toolbelt/gitflow/internal/pathspec"
+	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
+	"github.com/toolbelt/toolbelt/gitflow/internal/scratch"
+	"github.com/toolbelt/toolbelt/gitflow/internal/vet"
+	"github.com/toolbelt/toolbelt/internal/text"
+)
+
+// A suspect is a file whose text may hold a secret or a conflict marker.
+type suspect struct {
+	text string
+
+	// These name the blobs whose lines the commit does not add, or are empty.
+	committed string
+	staged    string // by a person, who may stage a secret
+
+	mayLeak bool
+}
+
+// guardContent refuses a commit that would add a secret or a conflict marker. What it
+// says names files and lines only.
+func (j *job) guardContent(plan commitPlan) {
+	suspects := j.suspectsOnDisk(plan)
+	maps.Copy(suspects, j.suspectsInIndex(plan))
+	paths := slices.Sorted(maps.Keys(suspects))
+	var ids []string
+	for _, file := range suspects {
+		ids = append(ids, file.committed, file.staged)
+	}
+	blobs := content.Blobs(j.Session, slices.DeleteFunc(ids, func(id string) bool { return id == "" }))
+	attributes := content.AttributesOf(j.Session, paths)
+
+	leaks := j.newEnvFiles(plan)
+	var conflicts []string
+	for _, name := range paths {
+		file := suspects[name]
+		committed, staged := content.Decode(blobs[file.committed]), content.Decode(blobs[file.staged])
+		if line := vet.SecretLine(file.text, cmp.Or(staged, committed)); file.mayLeak && line > 0 {
+			leaks = append(leaks, fmt.Sprintf("%s line %d", quote(name), line))
+		}
+		size := cmp.Or(attributes[name].MarkerSize, markers.DefaultSize)
+		if line := vet.MarkerLine(file.text, committed, size); line > 0 {
+			conflicts = append(conflicts, fmt.Sprintf("%s line %d", quote(name), line))
+		}
+	}
+	if len(leaks) > 0 {
+		j.Refuse(ErrWouldLeak, "this would commit a .env file, private key or token: %s; "+
+			"leave it out of paths, have it ignored or taken out, or ask a person to stage it", joinSome(leaks))
+	}
+	if len(conflicts) > 0 {
+		j.Refuse(ErrMarkersRemain,
+			"this would commit a conflict marker: %s; edit it out, or undo the file with git_restore", joinSome(conflicts))
+	}
+}
+
+// newEnvFiles names the .env files that the commit would add, and that nobody has staged.
+func (j *job) newEnvFiles(plan commitPlan) []string {
+	// With intent to add, the index has the name and none of the content.
+	intended := porcelain.Filter(plan.tracked, func(e porcelain.Entry) bool { return e.Code == ".A" })
+	var found []string
+	for _, name := range append(porcelain.Paths(intended), plan.untracked...) {
+		if holdsEnvValues(name) && !j.allowsSecrets(name) {
+			found = append(found, quote(name))
+		}
+	}
+	return found
+}
+
+func (j *job) allowsSecrets(name string) bool {
+	return slices.ContainsFunc(j.cfg.AllowSecrets, func(pattern string) bool { return matchStars(pattern, name) })
+}
+
+// suspectsOnDisk reads the files that the commit takes from the disk.
+func (j *job) suspectsOnDisk(plan commitPlan) map[string]suspect {
+	suspects := map[string]suspect{}
+	for name, text := range content.Texts(j.Session, plan.readFromDisk()) {
+		mayLeak := !j.allowsSecrets(name) && vet.SecretLine(text, "") > 0
+		if mayLeak || vet.MayHoldMarker(text) {
+			suspects[name] = suspect{text: text, mayLeak: mayLeak}
+		}
+	}
+
+	deleted := map[string]bool{} // by content
+	for _, e := range plan.tracked {
+		if e.DiskMode == porcelain.ModeAbsent {
+			deleted[e.Head.ID] = true
+		}
+		if file, found := suspects[e.Path]; found {
+			file.committed = blobOf(e.Head)
+			file.staged = blobOf(e.Index)
+			suspects[e.Path] = file
+		}
+	}
+	// A file that has only moved adds nothing.
+	for name, id := range content.IDs(j.Session, slices.Sorted(maps.Keys(suspects))) {
+		if deleted[id] {
+			delete(suspects, name)
+		}
+	}
+	return suspects
+}
+
+// suspectsInIndex has git find the markers in what the commit takes from the index.
+func (j *job) suspectsInIndex(plan commitPlan) map[string]suspect {
+	taken := pathspec.Of(porcelain.Paths(porcelain.Filter(plan.tracked, func(e porcelain.Entry) bool {
+		return e.Staged() && (!plan.fromDisk() || !e.Unstaged())
+	}))...)
+	if len(taken) == 0 {
+		return nil
+	}
+	base := plan.head
+	if base == "" {
+		base = scratch.EmptyTree(j.Session)
+	}
+	changes := content.Changes(j.Session,
+		"diff-index", "--cached", "--raw", "-z", "-M", "--no-textconv", "-G^(<{7}|>{7})", base, "--")
+	changes = slices.DeleteFunc(changes, func(c porcelain.Change) bool { return !taken[c.Path] || blobOf(c.New) == "" })
+
+	var ids []string
+	for _, c := range changes {
+		ids = append(ids, c.New.ID)
+	}
+	blobs := content.Blobs(j.Session, ids)
+	suspects := map[string]suspect{}
+	for _, c := range changes {
+		suspects[c.Path] = suspect{text: content.Decode(blobs[c.New.ID]), committed: blobOf(c.Old)}
+	}
+	return suspects
+}
+
+// blobOf returns the id of a regular file's content, or "".
+func blobOf(o porcelain.Object) string {
+	if o.Mode.IsRegular() && o.Hashed() {
+		return o.ID
+	}
+	return ""
+}
+
+// joinSome names the first few of places.
+func joinSome(places []string) string {
+	const few = 5
+	if len(places) <= few {
+		return text.Join(places)
+	}
+	return text.Join(places[:few]) + " and " + text.Count(len(places)-few, "other", "others")
+}

@@ -1,0 +1,150 @@
+package gitflow
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/gitflow/internal/content"
+	"github.com/toolbelt/toolbelt/gitflow/internal/git"
+	"github.com/toolbelt/toolbelt/gitflow/internal/pathspec"
+	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
+	"github.com/toolbelt/toolbelt/gitflow/internal/scratch"
+	"github.com/toolbelt/toolbelt/internal/fault"
+	"github.com/toolbelt/toolbelt/internal/secret"
+)
+
+// makeCommit carries out plan, and fills in result.
+func (j *job) makeCommit(plan commitPlan, result *CommitResult) {
+	command := j.ChangeCommand
+	if plan.fromDisk() {
+		index := scratch.NewIndex(j.Session)
+		defer index.Remove()
+		stageInto(index, plan)
+		command = index.Command
+	}
+	watch := j.watchHooks(plan, command)
+	if j.Err != nil {
+		return
+	}
+	out := j.Run(commitCommand(plan, command))
+
+	// Git may have been stopped after it made the commit. What is left to do must be
+	// done even then.
+	after := &job{Session: j.Detached(), cfg: j.cfg}
+	tip := after.CommitID(headsPrefix + plan.branch)
+	stopped := out.ExitCode < 0
+	if j.Err != nil && (!stopped || tip == "" || tip == plan.head) {
+		j.Err = commitFailure(j.Err, out, watch.afterFailure(after, stopped))
+		return
+	}
+	if j.Err != nil {
+		result.Notes = append(result.Notes, "Git was stopped after it made the commit, so a hook may not have finished.")
+		j.Err = nil
+	}
+	if plan.fromDisk() {
+		result.Notes = append(result.Notes, after.fresh().syncIndex(plan, tip)...)
+	}
+	result.Commit = tip
+	result.Files = len(content.Changes(after.Session,
+		"diff-tree", "-r", "--raw", "-z", "-M", "--root", "--no-commit-id", "--ignore-submodules=none", tip))
+	result.Notes = append(result.Notes, watch.afterSuccess(after, tip)...)
+}
+
+// stageInto makes index hold HEAD, and the plan's files as they are on disk.
+func stageInto(index scratch.Index, plan commitPlan) {
+	if plan.head != "" {
+		index.Load(plan.head)
+	}
+	// A staged entry comes first, for what the disk may not tell, such as the executable bit.
+	var entries []porcelain.IndexEntry
+	for _, e := range plan.tracked {
+		entry := porcelain.IndexEntry{Path: e.Path, Object: e.Index}
+		if e.DiskMode == porcelain.ModeAbsent {
+			entry.Mode = porcelain.ModeAbsent
+		}
+		if e.Staged() || e.DiskMode == porcelain.ModeAbsent {
+			entries = append(entries, entry)
+		}
+	}
+	index.Set(entries)
+	index.Add(plan.readFromDisk())
+}
+
+func commitCommand(plan commitPlan, command func(...string) toolbelt.Command) toolbelt.Command {
+	// The message is in UTF-8, and git would label it with whatever the setting says.
+	// With commit.verbose it would cut the message at a line of scissors.
+	args := []string{"-c", "i18n.commitEncoding=UTF-8", "commit", "--quiet", "--cleanup=verbatim", "--no-verbose"}
+	if plan.Amend {
+		args = append(args, "--amend")
+	}
+	if plan.Message == "" {
+		return command(append(args, "--no-edit")...)
+	}
+	return git.WithInput(command(append(args, "--file=-")...), strings.TrimSuffix(plan.Message, "\n")+"\n")
+}
+
+// commitFailure says why git made no commit, and what became of the files.
+func commitFailure(err error, out toolbelt.Output, files string) error {
+	const longestOutput = 1200
+	said := git.Printable(slices.Concat(out.Stdout, out.Stderr))
+	said = strings.TrimSpace(secret.Hide(said, secret.Shapes|secret.Assignment))
+	if len(said) > longestOutput { // a hook's verdict comes last
+		said = "…" + strings.ToValidUTF8(said[len(said)-longestOutput:], "")
+	}
+	code, _ := fault.Coded(err)
+	switch {
+	case code == toolbelt.ErrTimeout || code == toolbelt.ErrCanceled:
+		return fault.New(code, "git was stopped before it made the commit%s; make the same call again", files)
+	case out.ExitCode < 0:
+		return fmt.Errorf("%w; no commit was made%s", err, files)
+	case strings.Contains(said, "would make\nit empty"):
+		return fault.New(ErrNothingToCommit, "amending would leave the last commit empty; call again without amend")
+	case strings.Contains(said, "On branch ") && strings.Contains(said, " to commit"):
+		return fault.New(ErrNothingToCommit, "once staged, nothing differs from HEAD%s; see git_status", files)
+	}
+	return fault.New(toolbelt.ErrCommandFailed,
+		"a hook or git refused the commit%s; mend the cause and make the same call again. It said: %s",
+		files, cmp.Or(said, "nothing"))
+}
+
+// syncIndex brings the real index up to the commit tip, and keeps other staged work.
+// It returns a note if that fails.
+func (j *job) syncIndex(plan commitPlan, tip string) (notes []string) {
+	taken := pathspec.Of(plan.paths()...)
+	stagedApart := pathspec.Set{}
+	committed := map[string]porcelain.Object{}
+	for _, e := range plan.uncommitted {
+		switch {
+		case taken[e.Path]:
+			committed[e.Path] = e.Head // unless the commit changes it
+		case e.Staged():
+			stagedApart[e.Path] = true
+		}
+	}
+	base := plan.head
+	if base == "" {
+		base = scratch.EmptyTree(j.Session)
+	}
+	// A hook may have put more into the commit than the plan has.
+	diff := []string{"diff-tree", "-r", "--raw", "-z", "--no-renames", "--ignore-submodules=none", base, tip}
+	for _, c := range content.Changes(j.Session, diff...) {
+		if !stagedApart[c.Path] {
+			committed[c.Path] = c.New
+		}
+	}
+
+	var entries []porcelain.IndexEntry
+	for _, name := range slices.Sorted(maps.Keys(committed)) {
+		entries = append(entries, porcelain.IndexEntry{Path: name, Object: committed[name]})
+	}
+	scratch.SetReal(j.Session, entries)
+	if j.Err != nil {
+		return []string{fmt.Sprintf(
+			"The index still has the old files (%v). Before any other commit, call git_restore on the same paths.", j.Err)}
+	}
+	return nil
+}

@@ -1,0 +1,174 @@
+package gitflow
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/gitflow/internal/compare"
+	"github.com/toolbelt/toolbelt/gitflow/internal/pathspec"
+	"github.com/toolbelt/toolbelt/gitflow/internal/scratch"
+)
+
+// A DiffRequest says what to compare. The zero value is HEAD against the work tree,
+// untracked files included.
+type DiffRequest struct {
+	// From is the old side. Alone, it is compared with the work tree.
+	From string `json:"from,omitzero" jsonschema:"Old revision. Alone: against the work tree"`
+
+	// To is the new side. Alone, it is compared with its first parent.
+	To string `json:"to,omitzero" jsonschema:"New revision. Alone: what that commit changed"`
+
+	// MergeBase starts where From and To forked. Without To, that is From and HEAD.
+	MergeBase bool `json:"mergeBase,omitzero" jsonschema:"Start where from and to forked, to review a branch"`
+
+	// Staged compares with the index in place of the work tree.
+	Staged bool `json:"staged,omitzero" jsonschema:"Only what is staged"`
+
+	// Paths are files or folders, from the top of the work tree. None means all. A
+	// file that is named here is shown even if it is generated.
+	Paths []string `json:"paths,omitzero" jsonschema:"Files or folders. Default all"`
+
+	// Context is how many unchanged lines stand round a change. Nil means 3.
+	Context *int `json:"context,omitzero" jsonschema:"Lines. Default 3"`
+
+	// Offset is the Next of the page before.
+	Offset int64 `json:"offset,omitzero" jsonschema:"next of the previous page"`
+}
+
+// A Diff is one page of a comparison, within Config.MaxResultBytes as JSON.
+type Diff struct {
+	// These count the files and lines of the whole comparison, on every page.
+	Count   int `json:"count"`
+	Added   int `json:"added"`
+	Removed int `json:"removed"`
+
+	// Files starts, on the first page, with as many files as fill a third of it. Later
+	// pages add the files that they reach, and first the one that they start within.
+	Files []DiffFile `json:"files,omitempty"`
+
+	// Patch is a unified diff with secrets hidden. The pages' patches join to the whole.
+	Patch string `json:"patch,omitzero"`
+
+	Truncated bool  `json:"truncated,omitzero"`
+	Next      int64 `json:"next,omitzero"` // the Offset of the rest
+}
+
+// A DiffFile is one changed file.
+type DiffFile struct {
+	Path    string   `json:"path"`
+	From    string   `json:"from,omitzero"` // its path before a rename
+	Added   int      `json:"added,omitzero"`
+	Removed int      `json:"removed,omitzero"`
+	Omitted Omission `json:"omitted,omitzero"`
+}
+
+// An Omission is why a file is counted but not in the patch.
+type Omission string
+
+// The reasons to leave a file out of a patch.
+const (
+	OmittedBinary     Omission = "binary"
+	OmittedLock       Omission = "lock"
+	OmittedGenerated  Omission = "generated"
+	OmittedMinified   Omission = "minified"
+	OmittedConflicted Omission = "conflicted" // the index holds no one version of it
+	OmittedRepository Omission = "repository" // it is an untracked repository
+)
+
+// Diff compares two versions of the files, and returns one page of the result. It
+// shows no ignored file, follows no link, and hides the values of .env files, private
+// keys and providers' tokens.
+func (r *Repo) Diff(ctx context.Context, req DiffRequest) (Diff, error) {
+	paths, err := pathSet(req.Paths)
+	err = cmp.Or(err, req.check())
+	if err != nil {
+		return Diff{}, err
+	}
+	j := r.newJob(ctx)
+	j.EnterWorkTree()
+	sides := j.sidesOf(req)
+	files := compare.List(j.Session, sides, paths)
+	j.guardKnown(paths, comparedPaths(files), sides.From, sides.To)
+
+	page := newDiffPage(j, req, paths, sides, files)
+	page.fill(req.Offset)
+	if j.Err != nil {
+		return Diff{}, j.Err
+	}
+	return page.Diff, nil
+}
+
+func (req DiffRequest) check() error {
+	switch {
+	case req.Staged && req.To != "":
+		return invalid("staged and to both give the new side; leave one out")
+	case req.MergeBase && req.From == "":
+		return invalid("mergeBase needs from, the branch that the work forked from, such as main")
+	case req.Context != nil && *req.Context < 0:
+		return invalid("context cannot be negative; leave it out for 3 lines")
+	case req.Offset < 0:
+		return invalid("offset cannot be negative; give next of the previous page, or leave it out")
+	}
+	return nil
+}
+
+func (j *job) sidesOf(req DiffRequest) compare.Sides {
+	var from, to revision
+	if req.To != "" {
+		to = j.lookUpRevision("to", req.To)
+	}
+	switch {
+	case req.From != "" && (req.From != "HEAD" || req.MergeBase):
+		from = j.lookUpRevision("from", req.From)
+	case req.From == "" && to.firstParent != "":
+		from.id = j.CommitID(to.firstParent)
+		if from.id == "" {
+			j.Refuse(toolbelt.ErrNotFound,
+				"this shallow clone lacks the parent of %s, so its changes are unknown; give from", quote(req.To))
+		}
+	case req.From == "HEAD" || req.To == "":
+		from.id = j.CommitID("HEAD")
+	}
+
+	if req.MergeBase {
+		from.id = j.LookUp("merge-base", from.id, cmp.Or(to.id, "HEAD"))
+		if from.id == "" {
+			j.Refuse(toolbelt.ErrNotFound, "%s and %s share no commit here, as in a shallow clone; leave mergeBase out",
+				quote(req.From), quote(cmp.Or(req.To, "HEAD")))
+		}
+	}
+	if from.id == "" { // nothing comes before the first commit
+		from.id = scratch.EmptyTree(j.Session)
+	}
+	return compare.Sides{From: from.id, To: to.id, Staged: req.Staged, PartialFrom: from.saved, PartialTo: to.saved}
+}
+
+func comparedPaths(files []compare.File) []string {
+	paths := make([]string, 0, len(files))
+	for _, file := range files {
+		paths = append(paths, file.Path)
+		if file.OldPath != file.Path {
+			paths = append(paths, file.OldPath)
+		}
+	}
+	return paths
+}
+
+// smallFirst moves the files of more than that many changed lines to the end, so that
+// they do not hold up the others.
+func smallFirst(files []compare.File, lines int) []compare.File {
+	small := slices.DeleteFunc(slices.Clone(files), func(file compare.File) bool { return file.Lines() > lines })
+	large := slices.DeleteFunc(files, func(file compare.File) bool { return file.Lines() <= lines })
+	slices.SortStableFunc(large, func(a, b compare.File) int { return a.Lines() - b.Lines() })
+	return append(small, large...)
+}
+
+func diffFileOf(file compare.File, omitted Omission) DiffFile {
+	entry := DiffFile{Path: pathspec.Show(file.Path), Added: file.Added, Removed: file.Removed, Omitted: omitted}
+	if file.OldPath != file.Path {
+		entry.From = pathspec.Show(file.OldPath)
+	}
+	return entry
+}

@@ -1,0 +1,133 @@
+// Package compare lists the differences between two versions of the work tree, and
+// reads the patches of a few of them at a time.
+//
+// It uses git's plumbing, which no setting for the look of a diff reaches, and which
+// never writes the index.
+package compare
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/toolbelt/toolbelt/gitflow/internal/content"
+	"github.com/toolbelt/toolbelt/gitflow/internal/git"
+	"github.com/toolbelt/toolbelt/gitflow/internal/pathspec"
+	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
+)
+
+// Sides are the two versions to compare.
+type Sides struct {
+	From   string // the id of a commit or a tree
+	To     string // another, or "" for the work tree
+	Staged bool   // the index stands in place of the work tree
+
+	// These mark a side that holds only some files, as a saved commit does. What it
+	// lacks is then no difference.
+	PartialFrom, PartialTo bool
+}
+
+// A File is one difference.
+type File struct {
+	porcelain.Change
+	Untracked bool
+}
+
+// Lines returns how many lines are added or removed.
+func (f File) Lines() int { return f.Added + f.Removed }
+
+// findRenames sets a limit, so that the setting diff.renameLimit has no say.
+var findRenames = []string{"-M", "-l2000"}
+
+// args returns a diff of the sides within paths.
+func (sides Sides) args(paths pathspec.Set, options ...[]string) []string {
+	command := []string{"diff-index", sides.From}
+	switch {
+	case sides.To != "":
+		command = []string{"diff-tree", "-r", sides.From, sides.To}
+	case sides.Staged:
+		command = []string{"diff-index", "--cached", "--ita-invisible-in-index", sides.From}
+	}
+	settings := []string{
+		"-c", "core.quotePath=true",
+		"-c", "diff.suppressBlankEmpty=false",
+		"-c", "diff.indentHeuristic=true",
+	}
+	fixed := []string{"--ignore-submodules=dirty", "--diff-algorithm=myers"}
+	return slices.Concat(settings, command, fixed, slices.Concat(options...), paths.Args())
+}
+
+// Tracked returns the changes to tracked files within paths, with no renames or counts.
+func Tracked(s *git.Session, sides Sides, paths pathspec.Set) []porcelain.Change {
+	changes := sides.changes(s, paths, []string{"--no-renames"})
+	return dropUntouched(s, changes, func(porcelain.Change) bool { return true })
+}
+
+// List returns every difference within paths, in the order of their paths.
+func List(s *git.Session, sides Sides, paths pathspec.Set) []File {
+	renames := findRenames
+	if sides.PartialFrom || sides.PartialTo {
+		renames = []string{"--no-renames"}
+	}
+	changes := sides.changes(s, paths, renames, []string{"--numstat"})
+	changes = dropUntouched(s, changes, func(c porcelain.Change) bool { return c.Added+c.Removed == 0 })
+	files := make([]File, len(changes))
+	for i, change := range changes {
+		files[i].Change = change
+	}
+	if sides.To == "" && !sides.Staged {
+		files = addUntracked(s, files, paths, sides.PartialFrom)
+	}
+	slices.SortStableFunc(files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
+	return files
+}
+
+func (sides Sides) changes(s *git.Session, paths pathspec.Set, options ...[]string) []porcelain.Change {
+	options = append(options, []string{"--raw", "-z"})
+	return slices.DeleteFunc(content.Changes(s, sides.args(paths, options...)...), func(c porcelain.Change) bool {
+		lacked := sides.PartialFrom && c.Status == 'A' || sides.PartialTo && c.Status == 'D'
+		return lacked || !paths.Holds(c.Path) && !paths.Holds(c.OldPath)
+	})
+}
+
+// dropUntouched takes out the files of which only the time has changed, which git's
+// plumbing lists too. It hashes those that may be so.
+func dropUntouched(s *git.Session, changes []porcelain.Change, may func(porcelain.Change) bool) []porcelain.Change {
+	var files []string
+	var links []porcelain.Change
+	for _, c := range changes {
+		switch {
+		case c.Status != 'M' || c.New.Hashed() || c.Old.Mode != c.New.Mode || !may(c):
+		case c.New.Mode.IsRegular():
+			files = append(files, c.Path)
+		case c.New.Mode == porcelain.ModeSymlink:
+			links = append(links, c)
+		}
+	}
+	ids := content.IDs(s, files)
+	sameLinks := untouchedLinks(s, links)
+	return slices.DeleteFunc(changes, func(c porcelain.Change) bool {
+		return ids[c.Path] == c.Old.ID || sameLinks[c.Path]
+	})
+}
+
+// untouchedLinks goes by the index, since git hash-object would follow a link.
+func untouchedLinks(s *git.Session, links []porcelain.Change) pathspec.Set {
+	if len(links) == 0 {
+		return nil
+	}
+	oldIDs := map[string]string{}
+	paths := pathspec.Set{}
+	for _, link := range links {
+		oldIDs[link.Path] = link.Old.ID
+		paths[link.Path] = true
+	}
+	c := s.ReadCommand(append([]string{"ls-files", "-z", "--stage"}, paths.Args()...)...)
+	entries, err := porcelain.ParseIndex(content.Read(s, c))
+	s.Fail(err)
+	modified := pathspec.Of(content.List(s, append([]string{"--modified"}, paths.Args()...)...)...)
+	untouched := pathspec.Set{}
+	for _, entry := range entries {
+		untouched[entry.Path] = entry.ID == oldIDs[entry.Path] && !modified[entry.Path]
+	}
+	return untouched
+}

@@ -1,0 +1,103 @@
+// Package scratch commits and writes an exact list of files through an index of its
+// own. The real index stays as it is until the work is done, so a failure or a stop
+// leaves nothing half staged, and no path is ever matched as a pattern.
+package scratch
+
+import (
+	"crypto/rand"
+	"fmt"
+	"path"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/gitflow/internal/git"
+	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
+)
+
+// An Index is a temporary index in git's folder.
+type Index struct {
+	session *git.Session
+	name    string
+}
+
+// NewIndex returns an empty index. The caller must Remove it.
+func NewIndex(s *git.Session) Index {
+	return Index{session: s, name: "gitflow-index-" + rand.Text()}
+}
+
+// Command returns a git command that works on x.
+func (x Index) Command(args ...string) toolbelt.Command {
+	c := x.session.ChangeCommand(args...)
+	c.Env = append(c.Env, "GIT_INDEX_FILE="+x.path())
+	return c
+}
+
+func (x Index) path() string { return path.Join(filepath.ToSlash(x.session.GitDir), x.name) }
+
+// Load gives x the files of commit. It keeps what the real index knows of their times
+// and of a sparse checkout, so that git need not read them all.
+func (x Index) Load(commit string) {
+	x.session.Run(x.session.ChangeCommand(
+		"read-tree", "-m", "-i", "--no-recurse-submodules", "--index-output="+x.path(), commit))
+}
+
+// Set records entries in x. One whose mode is absent is taken out.
+func (x Index) Set(entries []porcelain.IndexEntry) {
+	if len(entries) > 0 {
+		x.session.Run(git.WithInput(x.Command(setEntries...), indexInfo(entries)))
+	}
+}
+
+// Add records in x the files at paths as they are on disk.
+func (x Index) Add(paths []string) {
+	if len(paths) > 0 {
+		c := x.Command("update-index", "--add", "--replace", "-z", "--stdin")
+		x.session.Run(git.WithInput(c, strings.Join(paths, "\x00")+"\x00"))
+	}
+}
+
+// Remove deletes x, also after a failure or a stop. One that is left does no harm.
+func (x Index) Remove() {
+	s := x.session.Detached()
+	c := s.WithoutIndex(s.ChangeCommand("--git-dir=.", "--work-tree=.", "-c", "core.fsmonitor=",
+		"clean", "--force", "-x", "--quiet", "--", ":(literal)"+x.name))
+	c.Dir = s.GitDir
+	s.Run(c)
+}
+
+// SetReal records entries in the real index. An editor that watches the repository
+// often holds its lock just after a change, so it tries for a second.
+func SetReal(s *git.Session, entries []porcelain.IndexEntry) {
+	if len(entries) == 0 {
+		return
+	}
+	const tries, pause, fails = 10, 100 * time.Millisecond, 128
+	c := git.WithInput(s.ChangeCommand(setEntries...), indexInfo(entries))
+	out := s.Run(c, fails)
+	for try := 1; try < tries && out.ExitCode == fails; try++ {
+		time.Sleep(pause)
+		out = s.Run(c, fails)
+	}
+	if out.ExitCode == fails {
+		s.Refuse(toolbelt.ErrCommandFailed, "the index could not be written: %s", git.Complaint(out))
+	}
+	// This only spares later commands from reading the files, so it may fail.
+	s.Fresh().Run(s.ChangeCommand("update-index", "-q", "--unmerged", "--refresh"))
+}
+
+var setEntries = []string{"update-index", "-z", "--index-info"}
+
+// indexInfo puts removals first, so that a file and a folder can change places.
+func indexInfo(entries []porcelain.IndexEntry) string {
+	var removals, additions strings.Builder
+	for _, entry := range entries {
+		lines := &additions
+		if entry.Mode == porcelain.ModeAbsent {
+			lines = &removals
+		}
+		fmt.Fprintf(lines, "%s %s\t%s\x00", entry.Mode, entry.ID, entry.Path)
+	}
+	return removals.String() + additions.String()
+}
