@@ -12,7 +12,6 @@ import (
 	"github.com/toolbelt/toolbelt/gitflow/internal/patch"
 	"github.com/toolbelt/toolbelt/gitflow/internal/pathspec"
 	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
-	"github.com/toolbelt/toolbelt/gitflow/internal/vet"
 	"github.com/toolbelt/toolbelt/internal/secret"
 )
 
@@ -140,15 +139,13 @@ func (v *diffView) show(file compare.File, versions patch.File) shownFile {
 	case versions.LooksMinified(file.Path):
 		return shownFile{omitted: OmittedMinified}
 	}
-	hide := hideShapes
+	hide := secretHiderFor(file.Path)
 	if v.isEnvFile(file, versions) {
 		hide = secret.HideEnvValues
 	}
 	text := versions.Hide(hide).Format(file.Change, v.context)
 	return shownFile{patch: strings.ToValidUTF8(text, "\uFFFD")}
 }
-
-func hideShapes(text string) string { return secret.Hide(text, vet.SecretKinds) }
 
 var assignment = regexp.MustCompile(`^\x{FEFF}?(export )?[\w.-]+ ?=`)
 
