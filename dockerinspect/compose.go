@@ -2,48 +2,65 @@ package dockerinspect
 
 import (
 	"context"
-	"maps"
-	"os"
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/dockerinspect/internal/compose/lint"
+	"github.com/toolbelt/toolbelt/dockerinspect/internal/compose/project"
+	"github.com/toolbelt/toolbelt/dockerinspect/internal/compose/report"
+	"github.com/toolbelt/toolbelt/dockerinspect/internal/compose/rootdir"
+	"github.com/toolbelt/toolbelt/dockerinspect/internal/compose/verdict"
 	"github.com/toolbelt/toolbelt/internal/fault"
 	"github.com/toolbelt/toolbelt/internal/text"
 )
 
-// A ComposeRequest names a Compose project.
+// A ComposeRequest names a Compose project. Its paths are relative to Config.Dir.
+// The zero value means what a plain "docker compose" reads there.
 type ComposeRequest struct {
-	// Path is the Compose file, relative to Config.Dir. Empty, or a directory,
-	// means the first there of Compose's four usual names, with its override file.
-	Path string
+	// Path is one Compose file; an override file is checked with its base. Empty,
+	// or a directory, means the files that COMPOSE_FILE lists, or else the first
+	// there of Compose's four usual names, with its override file.
+	Path string `json:"path,omitzero"`
 
-	// Content, unless it is empty, is checked as if it were saved at Path, and
-	// with no override file.
-	Content []byte
+	// Content, unless it is empty, is checked as if it were saved at Path.
+	Content []byte `json:"content,omitzero"`
+
+	// Files are merged in order, as with "-f". Path then only says which of them
+	// Content stands for.
+	Files []string `json:"files,omitzero"`
+
+	// Profiles are enabled as with "--profile", in place of COMPOSE_PROFILES.
+	Profiles []string `json:"profiles,omitzero"`
+
+	// EnvFiles are read as with "--env-file", in place of .env.
+	EnvFiles []string `json:"envFiles,omitzero"`
+
+	// Review adds warnings on what Compose accepts and a reviewer would not.
+	Review bool `json:"review,omitzero"`
 
 	// External also asks "docker compose config", once the check in process has
 	// found no error.
-	External bool
+	External bool `json:"external,omitzero"`
 }
 
 // ComposeResult is the answer of [Inspector.CheckCompose].
 type ComposeResult struct {
 	Invocation           // of the external check
-	External   bool      // whether the external check gave a verdict
-	Services   []string  // all that are declared, in any profile, sorted
-	Findings   []Finding // errors first, then by position; at most 200
-	Truncated  bool      // whether there were more findings
+	External   bool      `json:"external"`  // whether the external check gave a verdict
+	Services   []string  `json:"services"`  // all that are declared, in any profile, sorted
+	Findings   []Finding `json:"findings"`  // errors first, then by position; at most 200
+	Truncated  bool      `json:"truncated"` // whether there were more findings
 }
 
 // LintCompose returns the faults in the text of one Compose file: errors first,
 // then by position, at most 200. It reads no other file and knows no variable, and
 // so reports no error that depends on one. [Inspector.CheckCompose] gives the verdict.
 func LintCompose(content []byte) []Finding {
-	c := &checker{ctx: context.Background()}
-	f := &file{given: true}
-	c.parse(f, content)
-	c.lint([]*file{f})
-	findings, _ := c.sorted()
+	r := report.New(context.Background())
+	lint.Check(r, project.Parse(r, content))
+	findings, _ := findingsOf(r)
 	return findings
 }
 
@@ -52,137 +69,166 @@ func LintCompose(content []byte) []Finding {
 // [ErrInvalidCompose], or with [toolbelt.ErrOutsideRoot] or [toolbelt.ErrTooLarge]
 // where the project could not be checked.
 //
-// A project that spans several files leaves copies of them, without any
-// variable's value, in a private temporary folder while the call lasts.
+// A project that includes or extends other files leaves copies of them, without
+// any variable's value, in a private temporary folder while the call lasts.
 func (in *Inspector) CheckCompose(ctx context.Context, req ComposeRequest) (ComposeResult, error) {
-	if err := checkArgument("path", req.Path); err != nil {
-		return ComposeResult{Invocation: notRun}, err
-	}
-	c, err := in.checkInProcess(ctx, req)
+	request, err := in.projectRequest(req)
 	if err != nil {
 		return ComposeResult{Invocation: notRun}, err
 	}
-	command := in.configured(c.planExternal())
-	result := ComposeResult{Invocation: Invocation{command.String(), -1}, Services: c.services}
-	if req.External && len(c.errors) == 0 {
-		result.Invocation, err = in.checkExternally(ctx, c, command)
+	checked, err := in.checkInProcess(ctx, request, req.Review)
+	if listErr, ok := errors.AsType[*project.ListError](err); ok {
+		findings := []Finding{{Severity: SeverityError, Rule: RuleFile, Message: listErr.Error()}}
+		return ComposeResult{Invocation: notRun, Findings: findings}, errorOf(findings, "")
+	}
+	if err != nil {
+		return ComposeResult{Invocation: notRun}, err
+	}
+	command := in.configured(planExternalCheck(checked.project, request))
+	result := ComposeResult{
+		Invocation: Invocation{Command: command.String(), ExitCode: -1},
+		Services:   checked.services,
+	}
+	if req.External && !checked.report.Failed() {
+		result.Invocation, err = in.checkExternally(ctx, checked, command)
 		result.External = err == nil
 	}
-	result.Findings, result.Truncated = c.sorted()
-	if err == nil {
-		err = verdict(result.Findings)
+	result.Findings, result.Truncated = findingsOf(checked.report)
+	if err != nil {
+		return result, err
 	}
-	return result, err
+	return result, errorOf(result.Findings, checked.project.Hint)
+}
+
+// projectRequest checks a request, and copies it: a canceled check outlives its call.
+func (in *Inspector) projectRequest(req ComposeRequest) (project.Request, error) {
+	const mostEntries = 1_000
+	request := project.Request{
+		Path:     req.Path,
+		Content:  slices.Clone(req.Content),
+		Files:    withoutEmpty(req.Files),
+		Profiles: withoutEmpty(req.Profiles),
+		EnvFiles: withoutEmpty(req.EnvFiles),
+		Env:      in.cfg.Env,
+	}
+	for _, argument := range []struct {
+		name   string
+		values []string
+	}{
+		{"path", []string{request.Path}},
+		{"files", request.Files},
+		{"profiles", request.Profiles},
+		{"envFiles", request.EnvFiles},
+	} {
+		if len(argument.values) > mostEntries {
+			return project.Request{}, invalid("%s has more than the limit of 1,000 entries", argument.name)
+		}
+		for _, value := range argument.values {
+			if err := checkArgument(argument.name, value); err != nil {
+				return project.Request{}, err
+			}
+		}
+	}
+	return request, nil
+}
+
+func withoutEmpty(list []string) []string {
+	return slices.DeleteFunc(slices.Clone(list), func(entry string) bool { return entry == "" })
+}
+
+// A composeCheck is the outcome of the check in process.
+type composeCheck struct {
+	report   *report.Report
+	project  *project.Project
+	services []string
 }
 
 // checkInProcess returns as soon as ctx ends. compose-go ignores a context, so it
 // runs aside, and stops when it next asks for a value or a file.
-func (in *Inspector) checkInProcess(ctx context.Context, req ComposeRequest) (*checker, error) {
+func (in *Inspector) checkInProcess(ctx context.Context, request project.Request, review bool) (composeCheck, error) {
 	limited, cancel := context.WithTimeout(ctx, in.cfg.Timeout)
 	defer cancel()
-	c := &checker{ctx: limited, dir: in.cfg.Dir, env: in.cfg.Env, content: slices.Clone(req.Content)}
-	defer c.temp.remove()
+	var temp verdict.TempDir
+	defer temp.Remove()
+
+	checked := composeCheck{report: report.New(limited)}
 	done := make(chan error, 1)
 	go func() {
-		defer func() {
-			if recover() != nil { // a parser's: the host could not recover from it here
-				done <- fault.New(toolbelt.ErrFailed, "the Compose check crashed on this project; please report it")
+		done <- in.withProject(checked.report, request, func(p *project.Project) (err error) {
+			checked.project = p
+			checked.services = p.ServiceNames()
+			lint.Check(checked.report, p)
+			lint.CheckProfiles(checked.report, p, request.Profiles)
+			if review {
+				lint.Review(checked.report, p, p.Missing)
 			}
-		}()
-		done <- c.check(req.Path)
+			if !checked.report.Failed() {
+				checked.services, err = verdict.Judge(limited, checked.report, p, &temp)
+			}
+			return err
+		})
 	}()
 	select {
 	case err := <-done:
 		if limited.Err() == nil {
-			return c, err
+			return checked, err
 		}
 	case <-limited.Done():
 	}
 	if err := fault.Context(ctx); err != nil {
-		return nil, err
+		return composeCheck{}, err
 	}
-	return nil, fault.New(toolbelt.ErrTimeout, "the Compose check did not finish in %v; check a smaller part of the project", in.cfg.Timeout)
+	return composeCheck{}, fault.New(toolbelt.ErrTimeout,
+		"the Compose check did not finish in %v; check a smaller part of the project", in.cfg.Timeout)
 }
 
-func verdict(findings []Finding) error {
-	var errs []Finding
-	for _, f := range findings {
-		switch {
-		case f.Severity != SeverityError:
-		case f.Rule == RuleOutsideRoot:
-			return fault.New(toolbelt.ErrOutsideRoot, "%v", f)
-		case f.Rule == RuleLimit:
-			return fault.New(toolbelt.ErrTooLarge, "%v", f)
-		default:
-			errs = append(errs, f)
+// withProject loads a project, and calls use while the root is open.
+func (in *Inspector) withProject(
+	r *report.Report, request project.Request, use func(*project.Project) error,
+) (err error) {
+	defer func() {
+		if recover() != nil { // a parser's, in a goroutine where the host could not recover from it
+			err = fault.New(toolbelt.ErrFailed, "the Compose check crashed on this project; please report it")
 		}
+	}()
+	root, err := rootdir.Open(in.cfg.Dir)
+	if err != nil {
+		return fault.New(toolbelt.ErrNotFound, "the root cannot be opened; check Config.Dir: %w", err)
+	}
+	defer root.Close()
+	p, err := project.Load(r, root, request)
+	if err != nil {
+		return err
+	}
+	return use(p)
+}
+
+// errorOf returns the error that the findings amount to, or nil. The hint is for
+// errors that another file could mend.
+func errorOf(findings []Finding, hint string) error {
+	var errs []Finding
+	for _, finding := range findings {
+		if finding.Severity != SeverityError {
+			continue
+		}
+		switch finding.Rule {
+		case RuleOutsideRoot:
+			return fault.New(toolbelt.ErrOutsideRoot, "%v", finding)
+		case RuleLimit:
+			return fault.New(toolbelt.ErrTooLarge, "%v", finding)
+		}
+		errs = append(errs, finding)
 	}
 	if len(errs) == 0 {
 		return nil
 	}
 	count := text.Count(len(errs), "error", "errors")
-	if len(errs) == maxFindings {
+	if len(errs) == report.MaxFindings {
 		count = "at least " + count
 	}
-	return fault.New(ErrInvalidCompose, "the Compose project has %s to fix, starting at %v", count, errs[0])
-}
-
-// A checker is the state of one check, which has these steps:
-//
-//   - parse each file into nodes, within limits (compose_yaml.go, compose_dialect.go, compose_syntax.go, compose_node.go, compose_limits.go)
-//   - give the nodes their variables' values (compose_variables.go, compose_envfile.go)
-//   - follow include and extends inside the root (compose_project.go, compose_files.go)
-//   - lint, for lines and complete lists (compose_schema.go, compose_rules.go, compose_ports.go)
-//   - let compose-go judge cleaned copies (compose_copy.go, compose_load.go, compose_report.go)
-//   - let the CLI judge the files themselves (compose_external.go)
-type checker struct {
-	ctx     context.Context
-	root    *os.Root // nil for LintCompose, which has no files and no variables
-	dir     string
-	env     map[string]string
-	content []byte
-	temp    tempDir // for compose-go's copies
-
-	findings
-	budget
-	main     []*file // the Compose file and its override
-	files    []*file // every Compose file
-	vars     *scope
-	services []string
-
-	including []string                // the paths of the files being read, outermost first
-	included  map[includeKey]*project // so that a diamond of includes is read once
-	bases     map[baseKey]family
-	envFiles  map[string][]byte
-
-	secrets       []*node // the nodes that hold a variable's value
-	usesVariables bool    // whether the CLI's messages could quote one
-	envUsesHost   bool    // whether an env file reads one of hostVariables
-	unvetted      string  // why the CLI might open a file that this check has not seen
-}
-
-func (c *checker) check(path string) (err error) {
-	if c.root, err = os.OpenRoot(c.dir); err != nil {
-		return fault.New(toolbelt.ErrNotFound, "the root cannot be opened; check Config.Dir: %w", err)
+	message := fmt.Sprintf("the Compose project has %s to fix, starting at %v", count, errs[0])
+	if hint != "" && slices.ContainsFunc(errs, Finding.dependsOnOtherFiles) {
+		message += "; " + hint
 	}
-	defer func() { _ = c.root.Close() }() // it was only read
-	if c.main, err = c.openMain(path); err != nil {
-		return err
-	}
-	c.envFiles = map[string][]byte{}
-	c.vars = c.projectVariables()
-	c.lint(c.main)
-	if len(c.errors) > 0 || !c.affordMerging() {
-		return nil
-	}
-	return newCopies(c).judge()
-}
-
-func (c *checker) lint(files []*file) {
-	c.included, c.bases = map[includeKey]*project{}, map[baseKey]family{}
-	p := c.merge(files, c.vars)
-	c.services = slices.Sorted(maps.Keys(p.services))
-	if !c.stopped() {
-		c.lintProject(p, files[0])
-	}
+	return fault.New(ErrInvalidCompose, "%s", message)
 }

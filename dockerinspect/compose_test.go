@@ -112,7 +112,7 @@ var verdicts = []struct {
 	{"an unknown dependency", only(web("depends_on: [wbe]")), `compose.yaml:4: depends_on of service "web" names "wbe", which is not declared in the top-level services; did you mean "web"?`},
 	{"a dependency cycle", only(web("depends_on: [db]") + "  db: {image: a, depends_on: [web]}\n"), "compose.yaml:5: dependency cycle: web -> db -> web"},
 	{"a cycle through links", only(web("links: [db]") + "  db: {image: a, network_mode: 'service:web'}\n"), `compose.yaml:5: service "db" is in a dependency cycle`},
-	{"an enabled profile", files{"compose.yaml": web("profiles: [b]", "depends_on: [web]"), ".env": "COMPOSE_PROFILES=a, b\n"}, `compose.yaml:5: service "web" is in a dependency cycle`},
+	{"an enabled profile", files{"compose.yaml": web("profiles: [b]", "depends_on: [web]"), ".env": "COMPOSE_PROFILES=a, b\n"}, `compose.yaml:5: dependency cycle: web -> web`},
 	{"an undeclared volume", only(web("volumes:", "- conf/a:/a")), `compose.yaml:5: volumes of service "web" names "conf/a", which is not declared in the top-level volumes (a host path starts`},
 	{"an undeclared network in an override", files{"compose.yaml": web(), override: web("networks: {n: }")}, override + `:4: networks of service "web" names "n"`},
 	{"an undeclared secret", only(web("secrets: [{source: s}]")), `compose.yaml:4: secrets of service "web" names "s"`},
@@ -266,8 +266,8 @@ func TestOneHostPortTwice(t *testing.T) {
 	}
 }
 
-func TestTheLineOfAnUnnamedFaultIsSearchedForUpTo5000Nodes(t *testing.T) {
-	for nodes, line := range map[int]int{5000: 4, 5001: 0} {
+func TestAFaultThatComposeDoesNotPlaceHasItsLineInALargeFile(t *testing.T) {
+	for nodes, line := range map[int]int{5000: 4, 5001: 4} {
 		result, err := only(web("healthcheck: {test: [a]}") + "x-a: [" + strings.Repeat("1,", nodes-8) + "]").check(t)
 		require.ErrorIs(t, err, dockerinspect.ErrInvalidCompose)
 		assert.Equal(t, line, result.Findings[0].Line)

@@ -10,22 +10,26 @@ import (
 )
 
 func (in *Inspector) composeTools() []toolbelt.Tool {
-	budget := in.cfg.MaxResultBytes
 	return []toolbelt.Tool{
 		jsontool.New(jsontool.Spec[composePayload]{
 			Name: "docker_compose_config",
-			Description: "Checks a Compose file as `docker compose config` does, and lists its services, errors and warnings, each with its file and line. " +
-				"Use it after editing a Compose file, or on a draft before saving it; it needs no Docker. " +
-				"It starts nothing, reads nothing outside the project, and never shows a variable's value.",
-			ReadOnly: true, Budget: budget, Blank: jsontool.Always(composePayload{Invocation: notRun}),
+			Description: "Checks Compose files or a draft as `docker compose config` does, with no Docker. " +
+				"Lists services, and errors and warnings with file and line. Never shows a variable's value.",
+			ReadOnly: true,
+			Budget:   in.cfg.MaxResultBytes,
+			Blank:    jsontool.Always(composePayload{Invocation: notRun}),
 		}, in.composeTool),
 	}
 }
 
 type composeArguments struct {
-	Path          string `json:"path" jsonschema:"The file, relative to the project. Empty means compose.yaml or another usual name, with its override file."`
-	Content       string `json:"content" jsonschema:"YAML to check as if it were saved at path. Empty reads path."`
-	ExternalCheck bool   `json:"externalCheck" jsonschema:"Also ask the installed docker compose. Default false."`
+	Path          string   `json:"path" jsonschema:"A file or folder in the root. Empty: what plain docker compose reads."`
+	Content       string   `json:"content" jsonschema:"YAML to check as if saved at path. Empty reads path."`
+	ExternalCheck bool     `json:"externalCheck" jsonschema:"Also ask the installed Compose."`
+	Files         []string `json:"files,omitzero" jsonschema:"As -f: the base, then its overlays."`
+	Profiles      []string `json:"profiles,omitzero" jsonschema:"As --profile."`
+	EnvFiles      []string `json:"envFiles,omitzero" jsonschema:"As --env-file, in place of .env."`
+	Review        bool     `json:"review,omitzero" jsonschema:"Also warn of what cannot start or is risky."`
 }
 
 type composePayload struct {
@@ -38,30 +42,36 @@ type composePayload struct {
 }
 
 func (in *Inspector) composeTool(ctx context.Context, args composeArguments) jsontool.Reply[composePayload] {
-	result, err := in.CheckCompose(ctx, ComposeRequest{Path: args.Path, Content: []byte(args.Content), External: args.ExternalCheck})
-	all := composePayload{Invocation: result.Invocation, External: result.External, Services: result.Services, Truncated: result.Truncated}
+	result, err := in.CheckCompose(ctx, ComposeRequest{
+		Path:     args.Path,
+		Content:  []byte(args.Content),
+		Files:    args.Files,
+		Profiles: args.Profiles,
+		EnvFiles: args.EnvFiles,
+		Review:   args.Review,
+		External: args.ExternalCheck,
+	})
+	payload := composePayload{
+		Invocation: result.Invocation,
+		External:   result.External,
+		Services:   result.Services,
+		Truncated:  result.Truncated,
+	}
 	for _, finding := range result.Findings {
 		if finding.Severity == SeverityError {
-			all.Errors = append(all.Errors, finding.String())
+			payload.Errors = append(payload.Errors, finding.String())
 		} else {
-			all.Warnings = append(all.Warnings, finding.String())
+			payload.Warnings = append(payload.Warnings, finding.String())
 		}
 	}
-	services, warnings := text.Count(len(all.Services), "service", "services"), text.Count(len(all.Warnings), "warning", "warnings")
-	message := fmt.Sprintf("the Compose project is valid, with %s and %s", services, warnings)
-	if err != nil {
-		message = err.Error()
+	reply := jsontool.Reply[composePayload]{Payload: payload, Err: err}
+	if err == nil {
+		reply.Message = fmt.Sprintf("the Compose project is valid, with %s and %s",
+			text.Count(len(payload.Services), "service", "services"),
+			text.Count(len(payload.Warnings), "warning", "warnings"))
 	}
-	return jsontool.Reply[composePayload]{
-		Payload: all, Message: message, Err: err, Items: len(result.Findings) + len(all.Services),
-		Keep: func(n int) jsontool.Reply[composePayload] {
-			cut := all
-			cut.Truncated = true
-			for _, list := range []*[]string{&cut.Errors, &cut.Services, &cut.Warnings} {
-				*list = (*list)[:min(n, len(*list))]
-				n -= len(*list)
-			}
-			return jsontool.Reply[composePayload]{Payload: cut, Message: message + "; the lists are cut to fit the result size limit, so fix these and check again"}
-		},
-	}
+	const advice = "fix these and check again"
+	reply = jsontool.CutList(reply, "errors", advice, func(p *composePayload) *[]string { return &p.Errors })
+	reply = jsontool.CutList(reply, "services", "", func(p *composePayload) *[]string { return &p.Services })
+	return jsontool.CutList(reply, "warnings", advice, func(p *composePayload) *[]string { return &p.Warnings })
 }

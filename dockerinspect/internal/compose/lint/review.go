@@ -1,0 +1,225 @@
+package lint
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/toolbelt/toolbelt/dockerinspect/internal/compose/port"
+	"github.com/toolbelt/toolbelt/dockerinspect/internal/compose/project"
+	"github.com/toolbelt/toolbelt/dockerinspect/internal/compose/report"
+	"github.com/toolbelt/toolbelt/dockerinspect/internal/compose/yamltree"
+	"github.com/toolbelt/toolbelt/internal/secret"
+	"github.com/toolbelt/toolbelt/internal/text"
+)
+
+// Missing reports whether the path that a node names is known not to exist, or
+// with a name, that file below it.
+type Missing func(path *yamltree.Node, name string) bool
+
+// Review warns of what Compose accepts and a reviewer would not: what keeps a
+// service from coming up, and what is risky. It looks at the merged services, in
+// every profile, so what an overlay has mended is not reported.
+func Review(r *report.Report, p *project.Project, missing Missing) {
+	l := linter{report: r, project: p}
+	if r.Stopped() {
+		return
+	}
+	built := map[string]bool{} // the images that some service builds
+	for _, service := range p.Services {
+		if service.Last("build") != nil {
+			built[service.Last("image").Known()] = true
+		}
+	}
+	for _, name := range p.ServiceNames() {
+		service := p.Services[name]
+		subject := "service " + text.Quote(name)
+		l.reviewBuild(subject, service, missing)
+		l.reviewMountedFiles(service, missing)
+		l.reviewDependencies(subject, service)
+		l.reviewHostAccess(subject, service)
+		l.reviewPasswords(service)
+		l.reviewPorts(subject, service)
+		if image := service.Last("image"); !built[image.Known()] && lacksTag(image.Known()) {
+			r.Warnf(image.At, report.Image,
+				"image %s has no tag, so each pull may bring another version; name one", image.Quoted())
+		}
+	}
+}
+
+func lacksTag(image string) bool {
+	name := image[strings.LastIndex(image, "/")+1:] // a registry's port is no tag
+	return name != "" && (!strings.ContainsAny(name, ":@") || strings.HasSuffix(name, ":"))
+}
+
+func (l linter) reviewBuild(subject string, service project.Definition, missing Missing) {
+	build := service.Last("build")
+	if build == nil {
+		return
+	}
+	folder := service.BuildContext()
+	if folder == nil {
+		folder = &yamltree.Node{At: build.At, Parent: build, Kind: yamltree.String, Written: ".", Value: "."}
+	}
+	if missing(folder, "") {
+		l.report.Warnf(folder.At, report.File,
+			"%s cannot be built: its folder %s does not exist", subject, folder.Quoted())
+		return
+	}
+	dockerfile := service.Last("build", "dockerfile")
+	switch {
+	case service.Last("build", "dockerfile_inline") != nil:
+	case dockerfile.Known() != "" && missing(folder, dockerfile.Value):
+		l.report.Warnf(dockerfile.At, report.File,
+			"%s cannot be built: %s does not exist in %s", subject, dockerfile.Quoted(), folder.Quoted())
+	case dockerfile == nil && missing(folder, "Dockerfile") && missing(folder, "dockerfile"):
+		l.report.Warnf(folder.At, report.File, "%s cannot be built: %s holds no Dockerfile", subject, folder.Quoted())
+	}
+}
+
+// reviewMountedFiles looks for the files of the secrets and configs that a service uses.
+func (l linter) reviewMountedFiles(service project.Definition, missing Missing) {
+	for _, section := range []string{"secrets", "configs"} {
+		for _, entry := range slices.Concat(service.All(section), service.All("build", section)) {
+			_, name := usedResource(section, entry)
+			file := l.project.Resources[section][name].Last("file")
+			if file != nil && missing(file, "") {
+				l.report.Warnf(file.At, report.File,
+					"the file %s of %v does not exist, so no service that uses it can start", file.Quoted(), file.Parent)
+			}
+		}
+	}
+}
+
+func (l linter) reviewDependencies(subject string, service project.Definition) {
+	for _, entry := range service.Assignments("depends_on") {
+		condition := service.Last("depends_on", entry.Name(), "condition")
+		if condition.Known() != "service_healthy" {
+			continue
+		}
+		if off := disabledProbe(l.project.Services[entry.Name()]); off != nil {
+			l.report.Warnf(condition.At, report.Probe,
+				"%s waits for %s to be healthy, whose probe is disabled on %s; enable it, or wait for service_started",
+				subject, text.Quote(entry.Name()), condition.At.Cite(off.At))
+		}
+	}
+}
+
+// disabledProbe returns the node that turns a service's probe off, or nil.
+func disabledProbe(service project.Definition) *yamltree.Node {
+	if disable := service.Last("healthcheck", "disable"); disable.IsTrue() {
+		return disable
+	}
+	test := service.Last("healthcheck", "test")
+	if words := test.Children(); len(words) > 0 && words[0].Known() == "NONE" {
+		return test
+	}
+	return nil
+}
+
+// namespaces says what a container shares with the host where the key is "host".
+var namespaces = map[string]string{
+	"network_mode": "network",
+	"pid":          "processes",
+	"ipc":          "shared memory",
+	"uts":          "host name",
+	"userns_mode":  "users",
+	"cgroup":       "control groups",
+}
+
+func (l linter) reviewHostAccess(subject string, service project.Definition) {
+	for key, shared := range namespaces {
+		if n := service.Last(key); n.Known() == "host" {
+			l.report.Warnf(n.At, report.HostAccess,
+				"%s shares the host's %s; drop %s unless it needs that", subject, shared, key)
+		}
+	}
+	for _, capability := range service.All("cap_add") {
+		switch strings.TrimPrefix(strings.ToUpper(capability.Known()), "CAP_") {
+		case "ALL", "SYS_ADMIN":
+			l.report.Warnf(capability.At, report.HostAccess, "%s has cap_add %s, which is close to control of the host; "+
+				"add only the capabilities that it needs", subject, capability.Quoted())
+		}
+	}
+	fromRoot := map[string]*yamltree.Node{} // by target, as a later mount there replaces an earlier one
+	for _, mount := range service.All("volumes") {
+		volume, err := parseMount(mount)
+		delete(fromRoot, path.Clean(volume.Target))
+		if err == nil && path.Clean(volume.Source) == "/" {
+			fromRoot[path.Clean(volume.Target)] = mount
+		}
+	}
+	for _, mount := range fromRoot {
+		l.report.Warnf(mount.At, report.HostAccess,
+			"%s mounts the host's root, with every file and key on it; mount only what it needs", subject)
+	}
+}
+
+func (l linter) reviewPasswords(service project.Definition) {
+	for _, section := range [][]string{{"environment"}, {"build", "args"}} {
+		for _, entry := range service.Assignments(section...) {
+			name, written := entry.Assignment()
+			if holdsLiteralPassword(name, written) {
+				l.report.Warnf(entry.At, report.Password,
+					"%s has a password or key written in the file; put it in .env and refer to it with ${…}",
+					text.Quote(name))
+			}
+		}
+	}
+}
+
+var (
+	// notAPassword matches what a name such as ALLOW_EMPTY_PASSWORD or TLS_KEY often holds: a switch or a path.
+	notAPassword = regexp.MustCompile(`^(?i:true|false|yes|no|on|off|null|~|[01])$|^\.{0,2}/[\w./-]+$`)
+
+	// variableReference also matches "$$", which is a literal "$".
+	variableReference = regexp.MustCompile(`\$[${A-Z_]|^\$[a-z]`)
+)
+
+func holdsLiteralPassword(name, written string) bool {
+	isLiteral := func(s string) bool {
+		references := variableReference.FindAllString(s, -1)
+		return !slices.ContainsFunc(references, func(reference string) bool { return reference != "$$" })
+	}
+	if secret.IsName(name) && written != "" && isLiteral(written) && !notAPassword.MatchString(written) {
+		return true
+	}
+	for _, match := range secret.Find(written, secret.Shapes) {
+		// The default in ${PASSWORD:-secret} has a ":" before it too.
+		insideReference := strings.Count(written[:match.Start], "${") > strings.Count(written[:match.Start], "}")
+		if isLiteral(written[match.Start:match.End]) && !insideReference {
+			return true
+		}
+	}
+	return false
+}
+
+// databasePorts are those on which the usual databases listen.
+var databasePorts = []int{
+	1433,  // SQL Server
+	1521,  // Oracle
+	2379,  // etcd
+	3306,  // MySQL and MariaDB
+	5432,  // PostgreSQL
+	5984,  // CouchDB
+	6379,  // Redis and Valkey
+	7687,  // Neo4j
+	8086,  // InfluxDB
+	9042,  // Cassandra
+	9200,  // Elasticsearch and OpenSearch
+	11211, // memcached
+	26257, // CockroachDB
+	27017, // MongoDB
+}
+
+func (l linter) reviewPorts(subject string, service project.Definition) {
+	for _, entry := range service.All("ports") {
+		mapping, err := port.Parse(entry)
+		onAllInterfaces := mapping.HostIP == "" || mapping.HostIP == "::"
+		if err == nil && onAllInterfaces && slices.Contains(databasePorts, mapping.Target) {
+			l.report.Warnf(entry.At, report.Port, "%s publishes a database port on all interfaces; "+
+				"publish it on 127.0.0.1, or not at all if only other services use it", subject)
+		}
+	}
+}

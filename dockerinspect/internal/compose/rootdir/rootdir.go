@@ -1,0 +1,142 @@
+// Package rootdir reads the files below one folder, and no others, whatever a
+// path or a symbolic link says. Its errors hold no path, as one can hold a
+// variable's value.
+package rootdir
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+)
+
+// ErrOutside is the error for a path that is not below the root, or that a link leads out of it.
+var ErrOutside = errors.New("outside the root")
+
+// A Root is an open folder. Its methods take absolute paths.
+type Root struct {
+	dir  string
+	root *os.Root
+	info fs.FileInfo
+}
+
+// Open opens the folder at an absolute path.
+func Open(dir string) (*Root, error) {
+	info, err := os.Stat(dir)
+	if err != nil {
+		return nil, err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	return &Root{dir: dir, root: root, info: info}, nil
+}
+
+// Close releases the folder.
+func (r *Root) Close() {
+	_ = r.root.Close() // it was only read
+}
+
+// Dir returns the path that the root was opened with.
+func (r *Root) Dir() string { return r.dir }
+
+// Rel returns a path's name within the root, and whether it lies there. The
+// root may be spelled another way, as /private/var is /var on macOS.
+func (r *Root) Rel(path string) (name string, inside bool) {
+	name, err := filepath.Rel(r.dir, path)
+	if err != nil { // on another volume, which may be another machine's
+		return "", false
+	}
+	if filepath.IsLocal(name) {
+		return name, true
+	}
+	for dir := filepath.Clean(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		info, err := os.Stat(dir)
+		if err == nil && os.SameFile(info, r.info) {
+			name, err = filepath.Rel(dir, path)
+			return name, err == nil
+		}
+	}
+	return "", false
+}
+
+// Clean returns a path below the root in the root's own spelling, and any other cleaned.
+func (r *Root) Clean(path string) string {
+	if name, inside := r.Rel(path); inside {
+		return filepath.Join(r.dir, name)
+	}
+	return filepath.Clean(path)
+}
+
+// Stat describes the file at path.
+func (r *Root) Stat(path string) (fs.FileInfo, error) {
+	_, info, err := r.find(path)
+	return info, err
+}
+
+// find returns the name by which os.Root opens path, and what is there.
+func (r *Root) find(path string) (string, fs.FileInfo, error) {
+	name, inside := r.Rel(path)
+	if !inside {
+		return "", nil, ErrOutside
+	}
+	info, err := r.root.Stat(name)
+	if !r.escapes(err) {
+		return name, info, withoutPath(err)
+	}
+	// os.Root refuses every link with an absolute target, also one that stays inside.
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return "", nil, ErrOutside
+	}
+	name, inside = r.Rel(target)
+	if !inside {
+		return "", nil, ErrOutside
+	}
+	info, err = r.root.Stat(name)
+	return name, info, withoutPath(err)
+}
+
+// escapes reports whether err is about a link that leads out. Package os does not export that error.
+func (r *Root) escapes(err error) bool {
+	if err == nil || errors.Is(err, fs.ErrNotExist) {
+		return false
+	}
+	_, escape := r.root.Stat("..")
+	return errors.Is(err, errors.Unwrap(escape))
+}
+
+// Read returns up to limit bytes of the regular file at path, and when that file
+// was last written or the link to it made.
+func (r *Root) Read(path string, limit int64) (data []byte, modified time.Time, err error) {
+	name, info, err := r.find(path)
+	if err != nil {
+		return nil, time.Time{}, err
+	}
+	if !info.Mode().IsRegular() { // opening a pipe would wait for ever
+		return nil, time.Time{}, errors.New("not a regular file")
+	}
+	modified = info.ModTime()
+	linkName, _ := r.Rel(path)
+	link, err := r.root.Lstat(linkName)
+	if err == nil && link.ModTime().After(modified) {
+		modified = link.ModTime()
+	}
+	file, err := r.root.Open(name)
+	if err != nil {
+		return nil, time.Time{}, withoutPath(err)
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	data, err = io.ReadAll(io.LimitReader(file, limit))
+	return data, modified, withoutPath(err)
+}
+
+func withoutPath(err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return failure.Err
+	}
+	return err
+}
