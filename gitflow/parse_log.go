@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/toolbelt/toolbelt/gitflow/internal/pasted"
-	"github.com/toolbelt/toolbelt/internal/command"
+	"github.com/toolbelt/toolbelt/gitflow/internal/release"
 	"github.com/toolbelt/toolbelt/internal/fault"
 	"github.com/toolbelt/toolbelt/internal/text"
 )
@@ -67,15 +67,18 @@ func ParseLog(output string, opts LogOptions) (Log, error) {
 		}
 		columns[i] = pasted.Column(column)
 	}
-	parsed, ok := pasted.ParseLog(command.StripEscapes(output), opts.Delimiter, columns)
+	var commits []Commit
+	add := func(c release.Commit, more int) {
+		// A commit outweighs its line, so growing by append alone would take many times the text's size.
+		if len(commits) == cap(commits) {
+			commits = slices.Grow(commits, more+more/8)
+		}
+		commits = append(commits, Commit(c))
+	}
+	log, ok := pasted.ParseLog(text.StripEscapes(output), opts.Delimiter, columns, add)
 	if !ok {
 		return Log{}, fault.New(ErrUnrecognizedInput, "no commit was found in the text; "+
 			"send the output of git log, with delimiter and columns for a custom format, or call git_log")
 	}
-	log := Log{Format: LogFormat(parsed.Format), Delimiter: parsed.Delimiter, Notes: parsed.Notes}
-	log.Commits = slices.Grow(log.Commits, len(parsed.Commits))
-	for _, c := range parsed.Commits {
-		log.Commits = append(log.Commits, Commit(c))
-	}
-	return log, nil
+	return Log{Format: LogFormat(log.Format), Delimiter: log.Delimiter, Commits: commits, Notes: log.Notes}, nil
 }

@@ -2,7 +2,6 @@ package pasted
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/toolbelt/toolbelt/gitflow/internal/release"
@@ -19,18 +18,18 @@ const (
 	logMedium    LogFormat = "medium"
 )
 
-// A Log is the commits that a text holds, in its order.
+// A Log is what a text says besides its commits.
 type Log struct {
 	Format    LogFormat
 	Delimiter string
-	Commits   []release.Commit
 	Notes     []string // what was guessed, and the lines that could not be read
 }
 
-// ParseLog reads the output of git log. The delimiter and columns of a custom format
-// are detected where they are empty. It reports false for text with no commit in it.
-func ParseLog(output, delimiter string, columns []Column) (Log, bool) {
-	p := logParser{size: len(output)}
+// ParseLog reads the output of git log, and hands each commit to add in the text's order,
+// with a guess at how many more follow. The delimiter and columns of a custom format are
+// detected where they are empty. It reports false for text with no commit in it.
+func ParseLog(output, delimiter string, columns []Column, add func(c release.Commit, more int)) (Log, bool) {
+	p := logParser{add: add, size: len(output)}
 	p.rest, _, p.line = unwrap(output)
 	if p.rest == "" {
 		const note = "The text is empty, so the log has no commits. Check that the command succeeded."
@@ -52,17 +51,21 @@ func ParseLog(output, delimiter string, columns []Column) (Log, bool) {
 	if p.doubts > maxLogDoubts {
 		p.Notes = append(p.Notes, fmt.Sprintf("%d more lines like these are not listed.", p.doubts-maxLogDoubts))
 	}
-	return p.Log, len(p.Commits) > 0
+	return p.Log, p.commits > 0
 }
 
 type logParser struct {
 	Log
-	rest    string   // the text still to read
-	size    int      // the length of the whole text
-	line    int      // the number of the line last read
-	message []string // the lines of the current commit's message
-	dates   dateReader
-	doubts  int
+	add    func(c release.Commit, more int)
+	rest   string // the text still to read
+	size   int    // the length of the whole text
+	line   int    // the number of the line last read
+	dates  dateReader
+	doubts int
+
+	commits int // how many have begun
+	current release.Commit
+	message []string // the lines of its message
 }
 
 const maxLogDoubts = 10
@@ -93,23 +96,25 @@ func (p *logParser) setDate(c *release.Commit, date string) {
 // beginCommit ends the current commit and returns the next.
 func (p *logParser) beginCommit() *release.Commit {
 	p.endCommit()
-	// A commit outweighs its line, so growing by append alone would take many times the
-	// text's size. The commits so far tell how many the rest of the text holds.
-	const enoughToTell, shortestCommit = 32, 32
-	if n := len(p.Commits); n == cap(p.Commits) && n >= enoughToTell {
-		bytesEach := max((p.size-len(p.rest))/n, shortestCommit)
-		expected := len(p.rest) / bytesEach
-		p.Commits = slices.Grow(p.Commits, expected+expected/8+1)
-	}
-	p.Commits = append(p.Commits, release.Commit{})
-	return &p.Commits[len(p.Commits)-1]
+	p.commits++
+	p.current = release.Commit{}
+	p.message = p.message[:0]
+	return &p.current
 }
 
 func (p *logParser) endCommit() {
-	if len(p.message) > 0 {
-		p.Commits[len(p.Commits)-1].SetMessage(strings.Join(p.message, "\n"))
-		p.message = p.message[:0]
+	if p.commits == 0 {
+		return
 	}
+	p.current.SetMessage(strings.Join(p.message, "\n"))
+
+	const enoughToTell, shortestCommit = 32, 32
+	more := 0
+	if p.commits >= enoughToTell {
+		bytesEach := max((p.size-len(p.rest))/p.commits, shortestCommit)
+		more = len(p.rest) / bytesEach
+	}
+	p.add(p.current, more)
 }
 
 // addMessageLine keeps one blank line for a run of them.

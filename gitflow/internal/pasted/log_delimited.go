@@ -90,7 +90,7 @@ func (p *logParser) parseDelimited(columns []Column) {
 		switch _, content := cutGraph(row); {
 		case splitRow(fields, withoutGraph(row), p.Delimiter, columns):
 			p.addRow(fields, columns, laterLines)
-		case endsInBody && separator == "\n" && len(p.Commits) > 0:
+		case endsInBody && separator == "\n" && p.commits > 0:
 			p.addMessageLine(row)
 		case !isBlank(content) && row[0] != ' ': // no bare graph, and no --stat
 			p.skip(row)

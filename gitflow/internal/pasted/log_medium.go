@@ -29,11 +29,11 @@ func (p *logParser) parseMedium() {
 		width, rest, isNode := graph.node(line, c == nil)
 		if hash := commitHeader(rest); isNode && hash != "" {
 			if c != nil && c.Hash == hash { // -m repeats a merge for each parent
-				p.Commits = p.Commits[:len(p.Commits)-1]
 				p.message = p.message[:0]
+			} else {
+				c = p.beginCommit()
+				setHash(c, hash)
 			}
-			c = p.beginCommit()
-			setHash(c, hash)
 			graph, part = width, inHeader
 			continue
 		}

@@ -27,7 +27,7 @@ func (p *logParser) parseOneline() {
 		if !options.patches || !isAttachment(line) { // in a patch, + and - are no marks
 			unmarked = cutMark(line)
 		}
-		width, rest, isNode := graph.node(unmarked, len(p.Commits) == 0)
+		width, rest, isNode := graph.node(unmarked, p.commits == 0)
 		hash, subject, _ := strings.Cut(rest, " ")
 		switch {
 		case isNode && looksLikeHash(hash):
@@ -37,7 +37,7 @@ func (p *logParser) parseOneline() {
 			subject = graph.strip(line)
 		default:
 			_, content := cutGraph(line)
-			if content != "" && (len(p.Commits) == 0 || !isAttachment(graph.strip(line))) {
+			if content != "" && (p.commits == 0 || !isAttachment(graph.strip(line))) {
 				p.skip(line)
 			}
 			continue
@@ -56,7 +56,7 @@ var referenceFormat = regexp.MustCompile(`^\((.*), (\d{4}-\d\d-\d\d)\)$`)
 func (p *logParser) beginOneline(hash, rest string, options *onelineOptions) (subject string) {
 	c := p.beginCommit()
 	setHash(c, hash)
-	if len(p.Commits) == 1 && showsParents(rest, p.rest) {
+	if p.commits == 1 && showsParents(rest, p.rest) {
 		options.parents = true
 		p.Notes = append(p.Notes, "The ids after each commit's own were taken for its parents.")
 	}

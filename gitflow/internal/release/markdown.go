@@ -87,8 +87,9 @@ func (m markdown) writeProse(out *strings.Builder, s string, start, end int) {
 	if strings.Contains(s[start:end], "@") {
 		for _, match := range address.FindAllStringIndex(s[start:end], -1) {
 			from, to := start+match[0], start+match[1]
-			// Its backticks must not join others.
-			if byteAt(s, from-1) == '`' || byteAt(s, to) == '`' || from > start && from == written {
+			// Within a word, a backtick could join another, or count as part of the address.
+			startsWord := from == 0 || strings.IndexByte(` (<"`, s[from-1]) >= 0
+			if !startsWord || byteAt(s, to) == '`' {
 				continue
 			}
 			m.writeText(out, s, written, from)
@@ -152,13 +153,19 @@ func isMarkup(s string, i int) bool {
 	case ':': // a bare URL
 		return strings.HasPrefix(s[i:], "://")
 	case '@': // an address
-		return i > 0 && s[i-1] != ' ' && isLetter(byteAt(s, i+1))
+		return i > 0 && s[i-1] != ' ' && !isVersion(s[i+1:])
 	case '.': // a bare host, or a numbered list
 		return i >= 3 && strings.EqualFold(s[i-3:i], "www") || endsListNumber(s, i)
 	case ')':
 		return endsListNumber(s, i)
 	}
 	return false
+}
+
+// isVersion reports whether s starts with a word of digits and dots, as after the @ of app@1.2.3.
+func isVersion(s string) bool {
+	rest := strings.TrimLeft(s, "0123456789.")
+	return rest == "" || rest[0] == ' '
 }
 
 // endsListNumber reports whether s starts as the item of a numbered list, with s[i] after its number.

@@ -26,6 +26,7 @@ func TestTextStaysText(t *testing.T) {
 		{"use `a<b>_[c]` or ``x ` y``", "use `a<b>_[c]` or ``x ` y``"},
 		{"an open ` <b> and ``code``", "an open \\` &lt;b&gt; and ``code``"},
 		{"\\`a\\` <b>", "\\\\`a\\` &lt;b&gt;"},
+		{"to=dev@example.com", `to=dev\@example.com`},
 		{"mail dev@example.com, not @dev or app@1.2.3", "mail `dev@example.com`, not @dev or app@1.2.3"},
 	} {
 		assert.Equal(t, "- "+test.want+"\n", render(test.subject, release.Options{}))

@@ -36,8 +36,8 @@ func releasedMonorepo(b *testing.B, commits int) repository {
 	return r
 }
 
-func BenchmarkReleaseLog(b *testing.B) {
-	scale(b, "git_log-monorepo", 500, func(b *testing.B, commits int) (*gitflow.Repo, func(), tooltest.Args) {
+func BenchmarkMonorepo(b *testing.B) {
+	scale(b, "git_log", 500, func(b *testing.B, commits int) (*gitflow.Repo, func(), tooltest.Args) {
 		repo := releasedMonorepo(b, commits).open()
 		return repo, func() {
 			_, err := repo.Log(b.Context(), gitflow.LogRequest{Path: "packages/p0"})
@@ -47,7 +47,7 @@ func BenchmarkReleaseLog(b *testing.B) {
 }
 
 // Each call makes and pushes a new tag, since a repeated one would find nothing to do.
-func BenchmarkReleaseTag(b *testing.B) {
+func BenchmarkTag(b *testing.B) {
 	const usualCommits = 500
 	made := 0
 	nextName := func() string {
