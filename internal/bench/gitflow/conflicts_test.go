@@ -1,0 +1,66 @@
+package gitflow_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/toolbelt/toolbelt/gitflow"
+	"github.com/toolbelt/toolbelt/internal/bench"
+	"github.com/toolbelt/toolbelt/internal/tooltest"
+)
+
+// mergeAgain brings back the conflicts of a repository that conflicted made.
+func (r repository) mergeAgain() {
+	r.git("merge", "--abort")
+	require.Error(r.b, r.command("merge", "topic").Run())
+}
+
+// Both sides start from a new merge, and find the blobs that they stage already stored.
+func BenchmarkVersusTakingASide(b *testing.B) {
+	r := conflicted(b, 2000, 1)
+	paths := strings.Fields(r.git("diff", "--name-only"))
+	ours := bench.Call(b, r.open().Tools(), "git_resolve", tooltest.Args{"action": "theirs", "paths": paths, "run": true})
+	peer := func() {
+		r.git("checkout", "--theirs", ".")
+		r.git("add", ".")
+	}
+	timed := func(takeSide func()) time.Duration {
+		start := time.Now()
+		takeSide()
+		spent := time.Since(start)
+		r.git("diff", "--quiet", "--cached", "topic")
+		r.mergeAgain()
+		return spent
+	}
+	var ourTime, peerTime time.Duration
+	for b.Loop() {
+		ourTime += timed(ours)
+		peerTime += timed(peer)
+	}
+	b.ReportMetric(float64(ourTime)/float64(b.N), "ns/op")
+	b.ReportMetric(float64(peerTime)/float64(ourTime), "x-checkout+add")
+}
+
+// A run could not be repeated, so this is the plan, which reads and edits all the same.
+func BenchmarkScaleEdits(b *testing.B) {
+	scale(b, "git_resolve", 5, func(b *testing.B, files int) (*gitflow.Repo, func(), tooltest.Args) {
+		repo := conflicted(b, files, 3).open()
+		report, err := repo.Conflicts(b.Context(), "")
+		require.NoError(b, err)
+		request := gitflow.ResolveRequest{Action: gitflow.ResolveReplace}
+		for _, file := range report.Conflicted {
+			for _, hunk := range file.Hunks {
+				edit := gitflow.HunkEdit{Path: file.Path, Hunk: hunk.ID, Take: gitflow.TakeText, Text: hunk.Theirs}
+				request.Edits = append(request.Edits, edit)
+			}
+		}
+		plan := func() {
+			_, err := repo.Resolve(b.Context(), request)
+			must(b, err)
+		}
+		return repo, plan, tooltest.Args{"action": "replace", "edits": request.Edits}
+	})
+}
