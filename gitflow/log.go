@@ -203,7 +203,8 @@ func (l *logJob) touchingPath() map[string]bool {
 	touching := history.Touching(l.Session, l.commits, l.path())
 	if len(touching) == 0 && !history.EverHeld(l.Session, l.commits.To, l.path()) {
 		l.Refuse(toolbelt.ErrNotFound,
-			"no commit here holds %s; give the path from the repository's top, in its exact spelling", quote(l.req.Path))
+			"no commit here holds %s; give the path from the repository's top, in its exact spelling",
+			quote(l.req.Path))
 	}
 	isPartial := func() bool {
 		return len(l.fresh().Settings(`^(remote\..*\.promisor|extensions\.partialclone)$`)) > 0

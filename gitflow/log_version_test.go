@@ -223,7 +223,8 @@ func TestLogFindsTheRelease(t *testing.T) {
 			f.cfg.Dir = filepath.Join(f.dir, "sub")
 			result, err := f.repo().Log(t.Context(), test.req)
 			require.NoError(t, err)
-			assert.Equal(t, test.want, proposedRelease{from: result.From, count: result.Count, next: result.NextVersion})
+			got := proposedRelease{from: result.From, count: result.Count, next: result.NextVersion}
+			assert.Equal(t, test.want, got)
 			if test.note == "" {
 				assert.Empty(t, result.Notes)
 			}

@@ -77,7 +77,8 @@ func (req TagRequest) validate() error {
 	case rule != "":
 		return invalid("%s is not a valid tag name: %s", quote(req.Name), rule)
 	case checkName("name", req.Name) != nil, len(req.Name) >= shortestID && porcelain.IsHash(req.Name):
-		return invalid("git could take %s for another ref or a commit; give a short name, such as v1.2.0", quote(req.Name))
+		return invalid("git could take %s for another ref or a commit; give a short name, such as v1.2.0",
+			quote(req.Name))
 	case !isOneRevision(req.At):
 		return invalid("%s is not one revision; give at a branch, tag or commit", quote(req.At))
 	case strings.Contains(req.Message, "\x00"):

@@ -107,7 +107,8 @@ func (series Series) LastRelease(s *git.Session, to string, withCandidates bool)
 	for len(series.tags) > 0 {
 		later := slices.DeleteFunc(heldBy(s, to, []string{series.Prefix}, filters...), func(tag release.Tag) bool {
 			commit := series.CommitOf(tag)
-			return commit == "" || commit == to || commit == series.CommitOf(last) || tag.IsCandidate() && !withCandidates
+			isBetween := commit != "" && commit != to && commit != series.CommitOf(last)
+			return !isBetween || tag.IsCandidate() && !withCandidates
 		})
 		if len(later) == 0 {
 			break

@@ -2,6 +2,7 @@ package release_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -15,15 +16,15 @@ import (
 type node struct{ id, parents, message string }
 
 func records(nodes []node) (newestFirst []porcelain.LogRecord) {
-	for i := len(nodes) - 1; i >= 0; i-- {
+	for _, n := range slices.Backward(nodes) {
 		var parents []string
-		for _, letter := range strings.Fields(nodes[i].parents) {
+		for letter := range strings.FieldsSeq(n.parents) {
 			parents = append(parents, strings.Repeat(letter, 7))
 		}
 		newestFirst = append(newestFirst, porcelain.LogRecord{
-			Hash:    strings.Repeat(nodes[i].id, 7),
+			Hash:    strings.Repeat(n.id, 7),
 			Parents: strings.Join(parents, " "),
-			Message: nodes[i].message,
+			Message: n.message,
 		})
 	}
 	return newestFirst
