@@ -1,0 +1,48 @@
+package logtext
+
+// The functions here read a log byte by byte, which its size calls for. Every
+// byte of a character outside ASCII counts as a letter.
+
+func isDigit(b byte) bool { return '0' <= b && b <= '9' }
+
+func isLower(b byte) bool { return 'a' <= b && b <= 'z' }
+
+func isUpper(b byte) bool { return 'A' <= b && b <= 'Z' }
+
+func isWordByte(b byte) bool { return isLower(b) || isDigit(b) || isUpper(b) || b == '_' || b >= 0x80 }
+
+// byteAt returns 0 outside text.
+func byteAt(text string, i int) byte {
+	if i < 0 || i >= len(text) {
+		return 0
+	}
+	return text[i]
+}
+
+// wordEnd returns the end of the letters, digits and underscores from offset on.
+func wordEnd(text string, offset int) int {
+	for offset < len(text) && isWordByte(text[offset]) {
+		offset++
+	}
+	return offset
+}
+
+// wordStart returns the start of the letters, digits and underscores before offset.
+func wordStart(text string, offset int) int {
+	for offset > 0 && isWordByte(text[offset-1]) {
+		offset--
+	}
+	return offset
+}
+
+// appendLower changes only ASCII letters, so that offsets stay as they are.
+func appendLower(buffer []byte, text string) []byte {
+	start := len(buffer)
+	buffer = append(buffer, text...)
+	for i, b := range buffer[start:] {
+		if isUpper(b) {
+			buffer[start+i] = b - 'A' + 'a'
+		}
+	}
+	return buffer
+}

@@ -1,0 +1,141 @@
+package logtext
+
+import "strings"
+
+// A record is what a line says.
+type record struct {
+	text  string
+	level level
+
+	// message is a structured line's own, and otherwise the whole text.
+	message    string
+	structured bool // JSON or logfmt, with a message
+}
+
+func parseRecord(text string) record {
+	r := record{text: text, message: text}
+	if strings.HasPrefix(text, `{"`) || strings.HasPrefix(text, `{ "`) {
+		r.readJSON()
+		return r
+	}
+	if startsWithKey(text) {
+		r.readLogfmt()
+	}
+	if r.level == noLevel && !r.structured {
+		r.level = levelIn(text)
+	}
+	return r
+}
+
+// isError reports whether the line tells of a failure. Its own level decides
+// where it has one, and otherwise its words.
+func (r record) isError() bool {
+	if r.level != noLevel {
+		return r.level >= errorLevel
+	}
+	return hasErrorWord(r.text)
+}
+
+// readField takes note of a field that holds the level or the message. The first of each counts.
+func (r *record) readField(key, value string) {
+	switch key {
+	case "level", "lvl", "severity", "levelname", "level_name", "log.level", "loglevel", "Level", "LogLevel",
+		"@l", "@level", "s":
+		if r.level == noLevel {
+			r.level = levelOfField(key, value)
+		}
+	case "msg", "message", "Message", "@m", "@mt", "@message", "event":
+		// "event" is structlog's message, and elsewhere one more field.
+		if !r.structured || key == "msg" || key == "message" {
+			r.message = value
+			r.structured = true
+		}
+	}
+}
+
+// numberedLevels are Pino's and Bunyan's.
+var numberedLevels = map[string]level{
+	"10": traceLevel, "20": debugLevel, "30": infoLevel, "40": warnLevel, "50": errorLevel, "60": fatalLevel,
+}
+
+func levelOfField(key, value string) level {
+	if key == "level" && isDigit(byteAt(value, 0)) {
+		return numberedLevels[value]
+	}
+	if len(value) == 1 {
+		return levelOfLetter(value[0])
+	}
+	return levelNamed(value)
+}
+
+// readJSON reads the outermost fields of an object. It checks nothing, so that a
+// line still has its level when it has been shortened or has a secret hidden.
+func (r *record) readJSON() {
+	depth := 0
+	key := ""
+	for i := 0; i < len(r.text); {
+		start := i
+		i++
+		switch b := r.text[start]; {
+		case b == '{' || b == '[':
+			depth++
+		case b == '}' || b == ']':
+			depth--
+		case b == ',':
+			key = ""
+		case b == '"' && depth == 1 && key == "":
+			key, i = quotedAt(r.text, start)
+		case b == '"' || isDigit(b):
+			var value string
+			value, i = valueAt(r.text, start, ",} ]")
+			if depth == 1 {
+				r.readField(key, value)
+			}
+		}
+	}
+}
+
+// startsWithKey reports whether text starts as logfmt does.
+func startsWithKey(text string) bool {
+	end := wordEnd(text, 0)
+	return end > 0 && byteAt(text, end) == '='
+}
+
+func (r *record) readLogfmt() {
+	for rest := r.text; ; {
+		before, after, found := strings.Cut(rest, "=")
+		if !found {
+			return
+		}
+		value, end := valueAt(after, 0, " ")
+		r.readField(before[strings.LastIndexByte(before, ' ')+1:], value)
+		rest = after[end:]
+	}
+}
+
+// valueAt returns the value that starts at offset, and where it ends. Without
+// quotes, that is at one of the separators.
+func valueAt(text string, offset int, separators string) (value string, end int) {
+	if byteAt(text, offset) == '"' {
+		return quotedAt(text, offset)
+	}
+	length := strings.IndexAny(text[offset:], separators)
+	if length < 0 {
+		return text[offset:], len(text)
+	}
+	return text[offset : offset+length], offset + length
+}
+
+// quotedAt returns what stands between the quote at offset and the one that
+// closes it, with its escapes as they are.
+func quotedAt(text string, offset int) (value string, end int) {
+	for i := offset + 1; i < len(text); i++ {
+		switch text[i] {
+		case '\\':
+			i++
+		case '"':
+			return text[offset+1 : i], i + 1
+		}
+	}
+	return text[offset+1:], len(text)
+}
