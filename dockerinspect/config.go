@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/dockerinspect/internal/logtext"
 	"github.com/toolbelt/toolbelt/internal/command"
 	"github.com/toolbelt/toolbelt/internal/fault"
 	"github.com/toolbelt/toolbelt/internal/jsontool"
@@ -57,8 +58,8 @@ type Inspector struct {
 
 // New returns an Inspector. It starts no process, so Docker need not be installed.
 func New(cfg Config) (*Inspector, error) {
-	if cfg.MaxLogLines < 0 || cfg.MaxLogLines > maxScanLines {
-		return nil, invalid("Config.MaxLogLines is %d; give 1 to %d, or 0 for the default", cfg.MaxLogLines, maxScanLines)
+	if cfg.MaxLogLines < 0 || cfg.MaxLogLines > logtext.MaxLines {
+		return nil, invalid("Config.MaxLogLines is %d; give 1 to %d, or 0 for the default", cfg.MaxLogLines, logtext.MaxLines)
 	}
 	if cfg.Timeout < 0 {
 		return nil, invalid("Config.Timeout is negative; give a positive one, or 0 for the default")

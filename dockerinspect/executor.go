@@ -3,19 +3,23 @@ package dockerinspect
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"regexp"
 	"strings"
 	"unicode"
 
 	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/dockerinspect/internal/logtext"
 	"github.com/toolbelt/toolbelt/internal/command"
 	"github.com/toolbelt/toolbelt/internal/fault"
+	"github.com/toolbelt/toolbelt/internal/secret"
 	"github.com/toolbelt/toolbelt/internal/text"
 )
 
-// An Executor runs the CLI. A non-zero exit is data in the output; an error
-// means that the process did not run or finish. The output of "container
-// inspect" holds the container's secrets, so keep it out of logs.
+// An Executor runs the CLI, or answers in its place as [SocketExecutor] does.
+// A non-zero exit is data in the output; an error means that the process did not
+// run or finish. The output holds the containers' secrets, so keep it out of logs.
 type Executor interface {
 	Run(context.Context, toolbelt.Command) (toolbelt.Output, error)
 }
@@ -48,7 +52,9 @@ func plan(args ...string) toolbelt.Command {
 
 // configured returns a planned command as this Inspector runs it.
 func (in *Inspector) configured(c toolbelt.Command) toolbelt.Command {
-	c.Argv[0], c.Dir, c.Timeout = in.cfg.DockerPath, cmp.Or(c.Dir, in.cfg.Dir), in.cfg.Timeout
+	c.Argv[0] = in.cfg.DockerPath
+	c.Dir = cmp.Or(c.Dir, in.cfg.Dir)
+	c.Timeout = cmp.Or(c.Timeout, in.cfg.Timeout)
 	return c
 }
 
@@ -60,13 +66,15 @@ func (in *Inspector) run(ctx context.Context, c toolbelt.Command) (toolbelt.Outp
 		_, err = fault.Coded(err)
 		out.ExitCode = -1
 	}
-	return out, Invocation{c.String(), out.ExitCode}, err
+	return out, Invocation{Command: c.String(), ExitCode: out.ExitCode}, err
 }
 
 // query is run for a command that asks the engine, and must succeed.
 func (in *Inspector) query(ctx context.Context, c toolbelt.Command) (toolbelt.Output, Invocation, error) {
 	out, ran, err := in.run(ctx, c)
 	switch {
+	case errors.Is(err, toolbelt.ErrCommandNotFound):
+		err = fmt.Errorf("%w; with only the engine's socket, set Config.Executor to a SocketExecutor", err)
 	case err != nil:
 	case out.ExitCode != 0:
 		err = explain(out)
@@ -79,31 +87,37 @@ func (in *Inspector) query(ctx context.Context, c toolbelt.Command) (toolbelt.Ou
 // explain says why a command failed. The exit status alone decides that it did,
 // as wording differs by version.
 func explain(out toolbelt.Output) error {
-	said := complaint(out.Stderr)
-	lower := strings.ToLower(said)
-	code, advice := toolbelt.ErrCommandFailed, "the command failed"
+	reason := complaint(out.Stderr)
+	lower := strings.ToLower(reason)
+	code := toolbelt.ErrCommandFailed
+	advice := "the command failed"
 	switch {
 	case containsAny(lower, "no such container", "no such object"):
-		code, advice = toolbelt.ErrNotFound, "there is no such container; list the names with docker_ps and all set to true"
+		code = toolbelt.ErrNotFound
+		advice = "there is no such container; list the names with docker_ps and all set to true"
 	case containsAny(lower, "permission denied", "access is denied"):
 		advice = "this user has no permission to use the engine; ask the user to grant it"
-	case containsAny(lower, "cannot connect", "unable to connect", "failed to connect", "error during connect", "daemon running"):
+	case containsAny(lower, "cannot connect", "unable to connect", "failed to connect", "error during connect",
+		"daemon running"):
 		advice = "the daemon is not running or cannot be reached; ask the user to start it"
 	case containsAny(lower, "does not support reading"):
 		advice = "the container's logging driver keeps no logs to read; docker_inspect names the driver"
 	}
-	return fault.New(code, "%s (exit code %d: %s)", advice, out.ExitCode, cmp.Or(said, "no message"))
+	return fault.New(code, "%s (exit code %d: %s)", advice, out.ExitCode, cmp.Or(reason, "no message"))
 }
 
 // complaint returns the CLI's own words. Stamped lines are a container's.
 func complaint(stderr []byte) string {
-	var said strings.Builder
+	const longest = 600
+	var words strings.Builder
 	for line := range strings.Lines(string(stderr)) {
-		if _, _, stamped := cutStamp(line); !stamped && !strings.HasPrefix(line, "WARNING") {
-			said.WriteString(line)
+		_, _, stamped := logtext.CutStamp(line)
+		if !stamped && !strings.HasPrefix(line, "WARNING") {
+			words.WriteString(line)
 		}
 	}
-	return text.OneLine(command.StripControls(text.Clip(strings.TrimSpace(said.String()), 600)))
+	hidden := secret.Hide(text.StripControls(words.String()), secret.Shapes)
+	return text.OneLine(text.Clip(strings.TrimSpace(hidden), longest))
 }
 
 func containsAny(s string, words ...string) bool {
@@ -125,7 +139,8 @@ func checkArgument(field, value string) error {
 		return invalid("%s is longer than the limit of %d bytes", field, maxArgument)
 	}
 	if strings.HasPrefix(value, "-") || strings.ContainsFunc(value, unicode.IsControl) {
-		return invalid("%s %s starts with \"-\" or holds a control character; give a plain value", field, text.Quote(value))
+		return invalid("%s %s starts with \"-\" or holds a control character; give a plain value",
+			field, text.Quote(value))
 	}
 	return nil
 }
@@ -135,7 +150,8 @@ var containerName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.-]*$`)
 // checkContainer stops a name such as "../images/x", which reaches another path of the engine's API.
 func checkContainer(container string) error {
 	if len(container) > maxArgument || !containerName.MatchString(container) {
-		return invalid("container %s is not a name or an id, which starts with a letter or digit and holds only those and \"_.-\"; docker_ps lists them", text.Quote(container))
+		return invalid("container %s is not a name or an id, which starts with a letter or digit and holds only "+
+			"those and \"_.-\"; docker_ps lists them", text.Quote(container))
 	}
 	return nil
 }

@@ -23,7 +23,8 @@ func Diagnose(d Details) string {
 	case d.State == StateRemoving:
 		return "It is being removed."
 	case d.State == StateDead:
-		return "It is dead: the engine failed to stop or remove it, and it cannot start again. Look at its error and at the daemon's log."
+		return "It is dead: the engine failed to stop or remove it, and it cannot start again. " +
+			"Look at its error and at the daemon's log."
 	case d.StartedAt.IsZero() && d.State != StateExited && d.ExitCode == 0 && d.Error == "":
 		return "It was created but has never run. Check what should have started it, and any service that it waits for."
 	case d.RestartCount > 0:
@@ -36,13 +37,18 @@ func restarts(d Details) string { return text.Count(d.RestartCount, "restart", "
 
 func diagnoseRunning(d Details) string {
 	switch {
+	case d.OOMKilled && d.RestartCount > 1:
+		return fmt.Sprintf("It is in a loop of memory kills: it ran out of memory%s, and is up again after %s. %s",
+			atLimit(d), restarts(d), memoryAdvice(d))
 	case d.Health != nil && d.Health.Status == HealthUnhealthy:
-		return fmt.Sprintf("It is running but unhealthy: its health probe has failed %s in a row. Read the probe's last output, then docker_logs.",
-			text.Count(d.Health.FailingStreak, "time", "times"))
+		return fmt.Sprintf("It is running but unhealthy: its health probe has failed %s in a row. "+
+			"Read the probe's last output, then docker_logs.", text.Count(d.Health.FailingStreak, "time", "times"))
 	case d.OOMKilled:
-		return "It is running, but one of its processes was killed for running out of memory. Check its memory limit, then docker_logs."
+		return fmt.Sprintf("It is running, but one of its processes was killed for running out of memory%s. %s",
+			atLimit(d), memoryAdvice(d))
 	case d.RestartCount > 0:
-		return fmt.Sprintf("It is running after %s, which is a crash loop if that count keeps rising. Look for why it stopped with docker_logs.", restarts(d))
+		return fmt.Sprintf("It is running after %s, which is a crash loop if that count keeps rising. "+
+			"Look for why it stopped with docker_logs.", restarts(d))
 	case d.Health != nil && d.Health.Status == HealthStarting:
 		return "It is running, and its health probe has not passed yet. Inspect it again shortly."
 	case d.Health != nil:
@@ -50,6 +56,27 @@ func diagnoseRunning(d Details) string {
 	}
 	return "It is running, and has no health probe."
 }
+
+func atLimit(d Details) string {
+	if d.MemoryLimit == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" at its limit of %d MiB", d.MemoryLimit>>20)
+}
+
+func memoryAdvice(d Details) string {
+	if d.MemoryLimit == 0 {
+		return "Check the host's memory, and give the container a limit."
+	}
+	return "Raise the limit, or look for what grows with docker_logs."
+}
+
+// A process that a signal ends has an exit code of signalBase and the signal's number.
+const (
+	signalBase = 128
+	sigkill    = 9
+	lastSignal = 64
+)
 
 // crashSignals are the Linux signals with which a program ends itself.
 var crashSignals = map[int]string{4: "SIGILL", 6: "SIGABRT", 7: "SIGBUS", 8: "SIGFPE", 11: "SIGSEGV"}
@@ -59,35 +86,47 @@ var stopSignals = map[int]string{1: "SIGHUP", 2: "SIGINT", 3: "SIGQUIT", 15: "SI
 
 // whyItEnded returns what the last run did, to follow "it", and a sentence of advice.
 func whyItEnded(d Details) (cause, next string) {
-	code, signal := d.ExitCode, d.ExitCode-128
-	engine := strings.ToLower(d.Error)
+	code := d.ExitCode
+	signal := code - signalBase
+	engineError := strings.ToLower(d.Error)
 	// The engine also gives 126 and 127 for a mount that failed.
-	aboutCommand := strings.Contains(engine, "exec: ") || !containsAny(engine, "mount", "network", "device")
+	aboutCommand := strings.Contains(engineError, "exec: ") || !containsAny(engineError, "mount", "network", "device")
 	switch {
+	case d.OOMKilled && signal != sigkill && d.MemoryLimit > 0:
+		return fmt.Sprintf("lost a child process that ran out of memory%s, and later ended with exit code %d",
+			atLimit(d), code), memoryAdvice(d)
+	case d.OOMKilled && signal != sigkill:
+		return fmt.Sprintf("lost a child process when the host ran out of memory, and later ended with exit code %d",
+			code), memoryAdvice(d)
 	case d.OOMKilled && d.MemoryLimit > 0:
-		return fmt.Sprintf("ran out of memory at its limit of %d MiB and was killed (exit code %d)", d.MemoryLimit>>20, code),
-			"Raise the limit, or look for what grows with docker_logs."
+		return fmt.Sprintf("ran out of memory%s and was killed (exit code %d)", atLimit(d), code), memoryAdvice(d)
 	case d.OOMKilled:
-		return fmt.Sprintf("was killed when the host ran out of memory (exit code %d)", code), "Check the host's memory, and give the container a limit."
-	case containsAny(engine, "already allocated", "address already in use"):
-		return "could not start because a host port is already in use", "Find what holds the port with docker_ps, or publish another."
-	case aboutCommand && code == 127, strings.Contains(engine, "executable file not found"):
-		return fmt.Sprintf("failed with \"command not found\" (exit code %d)", code), "Check that the entrypoint, the command and what they call are in the image."
+		return fmt.Sprintf("was killed when the host ran out of memory (exit code %d)", code), memoryAdvice(d)
+	case containsAny(engineError, "already allocated", "address already in use"):
+		return "could not start because a host port is already in use",
+			"Find what holds the port with docker_ps, or publish another."
+	case aboutCommand && code == 127, strings.Contains(engineError, "executable file not found"):
+		return fmt.Sprintf(`failed with "command not found" (exit code %d)`, code),
+			"Check that the entrypoint, the command and what they call are in the image."
 	case aboutCommand && code == 126:
-		return "could not execute its command (exit code 126)", "Check that the file has permission to execute, and is not a directory."
-	case engine != "":
-		return fmt.Sprintf("could not be started by the engine (exit code %d)", code), "Read its error, which names the cause."
-	case signal == 9:
+		return "could not execute its command (exit code 126)",
+			"Check that the file has permission to execute, and is not a directory."
+	case engineError != "":
+		return fmt.Sprintf("could not be started by the engine (exit code %d)", code),
+			"Read its error, which names the cause."
+	case signal == sigkill:
 		return "was killed by signal SIGKILL (exit code 137), with no out-of-memory kill on record",
 			"Look for a docker kill, a stop that timed out, or memory pressure on the host."
 	case stopSignals[signal] != "":
-		return fmt.Sprintf("was stopped by signal %s (exit code %d)", stopSignals[signal], code), "Look for who stopped it, such as docker stop or a shutdown."
+		return fmt.Sprintf("was stopped by signal %s (exit code %d)", stopSignals[signal], code),
+			"Look for who stopped it, such as docker stop or a shutdown."
 	case crashSignals[signal] != "":
 		return fmt.Sprintf("crashed with signal %s (exit code %d)", crashSignals[signal], code), readLogs
-	case 0 < signal && signal <= 64:
+	case 0 < signal && signal <= lastSignal:
 		return fmt.Sprintf("was ended by signal %d (exit code %d)", signal, code), readLogs
 	case code == 0:
-		return "finished normally (exit code 0)", "If it should keep running, check that its main process stays in the foreground."
+		return "finished normally (exit code 0)",
+			"If it should keep running, check that its main process stays in the foreground."
 	}
 	return fmt.Sprintf("failed with exit code %d", code), readLogs
 }

@@ -3,24 +3,19 @@ package dockerinspect
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"errors"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/dockerinspect/internal/engine"
-	"github.com/toolbelt/toolbelt/internal/command"
-	"github.com/toolbelt/toolbelt/internal/text"
+	"github.com/toolbelt/toolbelt/dockerinspect/internal/logtext"
+	"github.com/toolbelt/toolbelt/internal/secret"
 )
 
 const (
-	defaultTail  = 100
-	maxScanLines = 50_000
-	maxLineBytes = 2_000
-	pieceBytes   = 16 << 10 // the engine stores a longer line as several entries
+	defaultTail    = 100
+	maxSearchTexts = 100
 )
 
 // A Stream selects what a container printed.
@@ -45,7 +40,7 @@ type LogsRequest struct {
 	Since, Until Moment
 
 	// Grep keeps the lines that hold this literal text, in any letter case. Like
-	// Stream, it looks through the last 50,000 lines.
+	// the other filters, it looks through the last 50,000 lines.
 	Grep string
 
 	// Stream keeps the lines of one stream. Empty means [Both].
@@ -53,258 +48,210 @@ type LogsRequest struct {
 
 	// Timestamps starts each line with the time at which the engine read it.
 	Timestamps bool
+
+	// AnyOf keeps the lines that hold one of these texts, and Exclude drops those
+	// that do. They match as Grep does, and all three apply together.
+	AnyOf, Exclude []string
+
+	// Context adds so many entries before and after each match. An entry is a line
+	// with its continuation, such as a stack trace. With Context or Summary, the
+	// filters keep or drop an entry whole.
+	Context int
+
+	// Summary returns Groups in place of Lines. Tail and Context then do nothing.
+	Summary bool
 }
 
 // A Log is the lines that a [LogsRequest] selects.
 type Log struct {
-	// Lines are in time order, without terminal codes. One over 2,000 bytes is
-	// shortened, round the match if there is one, and says so.
+	// Lines are in time order, without terminal codes or secrets. One over 2,000
+	// bytes is shortened, round the match if there is one, and says so.
 	Lines []string `json:"lines"`
+
+	// Groups are a summary's: errors first, and then the rarest.
+	Groups []LogGroup `json:"groups,omitempty"`
 
 	// Truncated means that older lines were left out or not searched.
 	Truncated bool `json:"truncated"`
 
-	// ErrorLines is how many of Lines hold "error", "fatal", "panic",
-	// "exception", "traceback" or "failed", in any letter case.
+	// Next is then the Until that goes on from there, with no gap.
+	Next Moment `json:"next,omitzero"`
+
+	// ErrorLines is how many of Lines, or of the entries in Groups, tell of a
+	// failure. A line's own level decides where it has one. Otherwise the words
+	// "error", "fatal", "panic", "exception", "traceback" and "failed" do, unless
+	// they are negated, as in "0 errors".
 	ErrorLines int `json:"errorLines"`
 
 	// Scanned is how many lines, of both streams, were looked through.
 	Scanned int `json:"scanned"`
 }
 
+// A LogGroup is the entries that one print statement wrote, whatever their
+// times, numbers, ids, addresses and paths.
+type LogGroup struct {
+	Count  int       `json:"count"`
+	Error  bool      `json:"error"`
+	First  time.Time `json:"first"`
+	Last   time.Time `json:"last"`
+	Sample string    `json:"sample"` // the newest entry; one of over 24 lines loses its middle
+}
+
 // LogsResult is the answer of [Inspector.Logs].
 type LogsResult struct {
 	Invocation
 	Log
+
+	// ShapesOnly means that the container's variables could not be read, so that
+	// only what has the shape of a secret is hidden.
+	ShapesOnly bool `json:"shapesOnly,omitzero"`
 }
 
-func (r LogsRequest) tail() int { return min(cmp.Or(r.Tail, defaultTail), maxScanLines) }
-
-func (r LogsRequest) filters() bool { return r.Grep != "" || cmp.Or(r.Stream, Both) != Both }
-
-// window returns how many of the engine's entries to ask for, or 0 for all. The
-// one extra entry shows whether there are more.
-func (r LogsRequest) window() int {
-	switch {
-	case !r.Until.isZero():
-		return 0 // the engine takes the tail first, and may find all of it too new
-	case r.filters():
-		return maxScanLines + 1
+func (r LogsRequest) check() error {
+	if err := cmp.Or(checkContainer(r.Container), r.Since.check("since"), r.Until.check("until")); err != nil {
+		return err
 	}
-	return r.tail() + 1
+	switch {
+	case r.Tail < 0:
+		return invalid("tail is negative; give a number of lines, or 0 for %d", defaultTail)
+	case r.Context < 0:
+		return invalid("context is negative; give a number of entries, or 0 for none")
+	case len(r.AnyOf) > maxSearchTexts || len(r.Exclude) > maxSearchTexts:
+		return invalid("anyOf and exclude each take at most %d texts", maxSearchTexts)
+	case r.Since.after(r.Until):
+		return invalid("since is later than until, so no line can match; swap them")
+	case !slices.Contains([]Stream{"", Both, Stdout, Stderr}, r.Stream):
+		return invalid("stream must be one of both, stdout, stderr")
+	}
+	return nil
 }
 
-// PlanLogs returns the command that fetches a log, for [ParseLogs] to read.
-func PlanLogs(req LogsRequest) (toolbelt.Command, error) { return planLogs(req, req.window()) }
+func (r LogsRequest) tail() int { return min(cmp.Or(r.Tail, defaultTail), logtext.MaxLines) }
 
-func planLogs(req LogsRequest, window int) (toolbelt.Command, error) {
-	since, sinceErr := req.Since.flag("since")
-	until, untilErr := req.Until.flag("until")
-	err := cmp.Or(checkContainer(req.Container), sinceErr, untilErr)
-	switch {
-	case err != nil:
-	case req.Tail < 0:
-		err = invalid("tail is negative; give a number of lines, or 0 for %d", defaultTail)
-	case req.Since.after(req.Until):
-		err = invalid("since is later than until, so no line can match; swap them")
-	case !slices.Contains([]Stream{"", Both, Stdout, Stderr}, req.Stream):
-		err = invalid("stream must be one of both, stdout, stderr")
+func (r LogsRequest) filters() bool {
+	return r.Grep != "" || len(r.AnyOf) > 0 || len(r.Exclude) > 0 || cmp.Or(r.Stream, Both) != Both
+}
+
+func (r LogsRequest) filter() logtext.Filter {
+	return logtext.Filter{
+		Grep:     r.Grep,
+		AnyOf:    r.AnyOf,
+		Exclude:  r.Exclude,
+		NoStdout: r.Stream == Stderr,
+		NoStderr: r.Stream == Stdout,
 	}
-	if err != nil {
+}
+
+// linesNeeded returns how many of the newest lines it takes to answer r.
+func (r LogsRequest) linesNeeded() int {
+	if r.filters() || r.Summary {
+		return logtext.MaxLines
+	}
+	return r.tail()
+}
+
+// PlanLogs returns the command that fetches a log, for [ParseLogs] to read. It
+// reads the clock for an Until that is a duration, which Podman would take to lie ahead.
+func PlanLogs(req LogsRequest) (toolbelt.Command, error) {
+	if err := req.check(); err != nil {
 		return toolbelt.Command{}, err
 	}
-	args := []string{"logs", "--timestamps"} // the stamps put the two streams in order
-	if window > 0 {
-		args = append(args, "--tail", strconv.Itoa(window))
-	}
-	c := plan(slices.Concat(args, since, until, []string{req.Container})...)
-	c.KeepEnd = true
-	return c, nil
-}
-
-// Logs returns the newest lines that req selects, at most Config.MaxLogLines.
-func (in *Inspector) Logs(ctx context.Context, req LogsRequest) (LogsResult, error) {
-	req.Tail = min(req.tail(), in.cfg.MaxLogLines)
-	for window := req.window(); ; window = min(8*window, maxScanLines) {
-		c, err := planLogs(req, window)
-		if err != nil {
-			return LogsResult{Invocation: notRun}, err
-		}
-		out, ran, err := in.query(ctx, c)
-		if err != nil {
-			return LogsResult{Invocation: ran}, err
-		}
-		log, tooNarrow := parseLogs(out, req, window)
-		if !tooNarrow || window >= maxScanLines {
-			return LogsResult{ran, log}, nil
-		}
-	}
-}
-
-// lastEntries returns the last n distinct entries of c's log, the oldest first.
-func (in *Inspector) lastEntries(ctx context.Context, c *engine.Container, n int) ([]string, error) {
-	result, err := in.Logs(ctx, LogsRequest{Container: c.ID})
-	lines := slices.Compact(result.Lines)
-	return lines[max(len(lines)-n, 0):], err
+	return fetchFor(req).command(), nil
 }
 
 // ParseLogs merges the two streams that the command of [PlanLogs] printed, and
-// selects the lines that req asks for.
+// selects the lines that req asks for. Not knowing the container's variables, it
+// hides secrets by their shape alone.
 func ParseLogs(out toolbelt.Output, req LogsRequest) Log {
-	log, _ := parseLogs(out, req, req.window())
-	return log
+	log := logtext.Read(out, fetchFor(req).window(), nil)
+	selected, _ := selectFrom(log, req, max(req.tail(), defaultMaxLogLines))
+	return selected
 }
 
-// parseLogs also reports whether the window ended before the lines asked for
-// did, as it can: the engine's tail counts each piece of a long line.
-func parseLogs(out toolbelt.Output, req LogsRequest, window int) (log Log, tooNarrow bool) {
-	log = Log{Truncated: out.StdoutCut || out.StderrCut}
-	stdout, stderr := newLogReader(Stdout, out.Stdout, out.StdoutCut), newLogReader(Stderr, out.Stderr, out.StderrCut)
-	grep := fold(req.Grep)
-	for stdout.ok || stderr.ok {
-		if log.Scanned == maxScanLines {
-			log.Truncated = true
-			break
-		}
-		newest := stderr
-		if !stderr.ok || stdout.ok && stdout.at.After(stderr.at) {
-			newest = stdout
-		}
-		log.Scanned++
-		if req.Stream == newest.stream || cmp.Or(req.Stream, Both) == Both {
-			line := command.StripEscapes(newest.line)
-			if match := indexFold(line, grep); match >= 0 && len(log.Lines) == req.tail() {
-				log.Truncated = true
-			} else if match >= 0 {
-				line = shorten(line, match, len(grep))
-				if req.Timestamps {
-					line = newest.stamp + line
-				}
-				log.Lines = append(log.Lines, strings.Clone(line)) // or one line keeps the whole output alive
-			}
-		}
-		newest.back()
-	}
-	slices.Reverse(log.Lines)
-	log.ErrorLines = countErrorLines(log.Lines)
-	tooNarrow = !log.Truncated && window > 0 && stdout.entries+stderr.entries >= window
-	log.Truncated = log.Truncated || tooNarrow
-	return log, tooNarrow
+// Logs returns the newest lines that req selects, at most Config.MaxLogLines, or
+// their summary. It inspects the container first, to hide its secrets.
+func (in *Inspector) Logs(ctx context.Context, req LogsRequest) (LogsResult, error) {
+	result, _, err := in.logs(ctx, req)
+	return result, err
 }
 
-func countErrorLines(lines []string) (n int) {
-	for _, line := range lines {
-		if containsAny(strings.ToLower(line), "error", "fatal", "panic", "exception", "traceback", "failed") {
-			n++
-		}
+// logs also returns the page behind the result's lines, which the tool may have to cut.
+func (in *Inspector) logs(ctx context.Context, req LogsRequest) (LogsResult, logtext.Page, error) {
+	if err := req.check(); err != nil {
+		return LogsResult{Invocation: notRun}, logtext.Page{}, err
 	}
-	return n
-}
+	req.Tail = min(req.tail(), in.cfg.MaxLogLines)
 
-// fold returns s in lower case, which most of a log already is. Greek has two small sigmas.
-func fold(s string) string { return strings.ReplaceAll(strings.ToLower(s), "ς", "σ") }
+	var hider *secret.Hider
+	container, ran, err := in.inspectOne(ctx, req.Container)
+	switch {
+	case err == nil:
+		hider = container.Hider()
+	case errors.Is(err, toolbelt.ErrTimeout), errors.Is(err, toolbelt.ErrCanceled):
+		return LogsResult{Invocation: ran}, logtext.Page{}, err
+	}
 
-// indexFold returns where line holds the folded text, or -1.
-func indexFold(line, folded string) int {
-	if folded == "" {
-		return 0
-	}
-	before, _, found := strings.Cut(fold(line), folded)
-	if !found {
-		return -1
-	}
-	i := 0
-	for range before { // a letter's two cases can differ in length
-		_, size := utf8.DecodeRuneInString(line[i:])
-		i += size
-	}
-	return i
-}
-
-// shorten keeps the part of a long line round the size bytes at match.
-func shorten(line string, match, size int) string {
-	if len(line) <= maxLineBytes {
-		return line
-	}
-	mark := fmt.Sprintf(" [truncated from %d bytes]", len(line))
-	room := maxLineBytes - len(mark)
-	start := min(match-max(room-size, 0)/2, len(line)-room+len("…"))
-	if start <= 0 {
-		return text.Clip(line, room) + mark
-	}
-	for start < match && !utf8.RuneStart(line[start]) {
-		start++
-	}
-	return text.Clip("…"+line[start:min(start+maxLineBytes, len(line))], room) + mark
-}
-
-// A logReader stands on one line of a stream, and goes from the newest to the oldest.
-type logReader struct {
-	stream      Stream
-	older       string // what is yet to be read
-	ok          bool   // whether there is a line
-	stamp, line string
-	at          time.Time
-	entries     int // how many of the engine's entries have been read
-}
-
-func newLogReader(stream Stream, output []byte, cut bool) *logReader {
-	r := &logReader{stream: stream, older: string(output)}
-	if cut { // the first line has lost its start
-		_, r.older, _ = strings.Cut(r.older, "\n")
-	}
-	r.back()
-	return r
-}
-
-// back moves to the line before. One with no stamp keeps its neighbour's time.
-func (r *logReader) back() {
-	if r.ok = r.older != ""; !r.ok {
-		return
-	}
-	rest := strings.TrimSuffix(r.older, "\n")
-	start := strings.LastIndexByte(rest, '\n') + 1
-	r.older, rest = rest[:start], rest[start:]
-	at, line, stamped := cutStamp(rest)
-	if stamped {
-		r.at = at
-	}
-	r.stamp = rest[:len(rest)-len(line)]
-	r.entries++
-
-	var pieces []string
-	for piece, next, ok := cutPiece(line); ok; piece, next, ok = cutPiece(line) {
-		pieces, line = append(pieces, piece), next
-		r.entries++
-	}
-	r.line = strings.TrimRight(strings.Join(pieces, "")+line, "\r")
-}
-
-// cutPiece cuts line at the stamp of its second piece, if it has one. The engine
-// splits at 16 KiB even inside a character, and may then store each byte that is
-// not UTF-8 as U+FFFD, which is two bytes longer.
-func cutPiece(line string) (piece, rest string, ok bool) {
-	if len(line) <= pieceBytes {
-		return "", "", false
-	}
-	longest := pieceBytes + 2*strings.Count(line[:min(len(line), 3*pieceBytes)], "\uFFFD")
-	for end := pieceBytes; end <= longest && end < len(line); end += 2 {
-		if !strings.HasPrefix(line[end:], "20") { // the century
-			continue
-		}
-		if _, rest, ok = cutStamp(line[end:]); ok {
-			return line[:end], rest, true
-		}
-	}
-	return "", "", false
-}
-
-// cutStamp takes the engine's time, and the space after it, off the start of s.
-func cutStamp(s string) (at time.Time, rest string, ok bool) {
-	stamp, _, _ := strings.Cut(s[:min(len(s), len(time.RFC3339Nano)+1)], " ")
-	at, err := time.Parse(time.RFC3339Nano, stamp)
+	log, ran, err := in.readLog(ctx, fetchFor(req), hider)
 	if err != nil {
-		return at, s, false
+		return LogsResult{Invocation: ran}, logtext.Page{}, err
 	}
-	return at, strings.TrimPrefix(s[len(stamp):], " "), true
+	selected, page := selectFrom(log, req, in.cfg.MaxLogLines)
+	return LogsResult{Invocation: ran, Log: selected, ShapesOnly: hider == nil}, page, nil
+}
+
+// lastEntries returns the last n distinct entries of c's log, the oldest first,
+// with its secrets hidden. Each is at most five short lines.
+func (in *Inspector) lastEntries(ctx context.Context, c *engine.Container, n int) ([]string, error) {
+	const linesRead = 300
+	req := LogsRequest{Container: c.ID, Tail: linesRead}
+	if err := req.check(); err != nil {
+		return nil, err
+	}
+	log, _, err := in.readLog(ctx, fetchFor(req), c.Hider())
+	if err != nil {
+		return nil, err
+	}
+	return log.LastEntries(n), nil
+}
+
+// selectFrom answers req from log, in at most limit lines. A summary has no page.
+func selectFrom(log *logtext.Log, req LogsRequest, limit int) (Log, logtext.Page) {
+	if req.Summary {
+		return summaryOf(log, req.filter()), logtext.Page{}
+	}
+	page := log.Search(logtext.Query{
+		Filter:     req.filter(),
+		Tail:       req.tail(),
+		Context:    req.Context,
+		Limit:      limit,
+		Timestamps: req.Timestamps,
+	})
+	return logOf(page, log.Len()), page
+}
+
+func logOf(page logtext.Page, scanned int) Log {
+	older, hasOlder := page.Older()
+	return Log{
+		Lines:      page.Lines,
+		Truncated:  hasOlder,
+		Next:       momentAt(older),
+		ErrorLines: page.ErrorLines(),
+		Scanned:    scanned,
+	}
+}
+
+func summaryOf(log *logtext.Log, filter logtext.Filter) Log {
+	older, hasOlder := log.Older()
+	summary := Log{Truncated: hasOlder, Next: momentAt(older), Scanned: log.Len()}
+	for _, group := range log.Summarize(filter) {
+		summary.Groups = append(summary.Groups, LogGroup(group))
+		if group.Error {
+			summary.ErrorLines += group.Count
+		}
+	}
+	return summary
+}
+
+func momentAt(position logtext.Position) Moment {
+	return Moment{At: position.Until.UTC(), skip: position.Skip}
 }

@@ -1,54 +1,117 @@
 package dockerinspect
 
 import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
 	"strings"
 	"time"
 
 	str2duration "github.com/xhit/go-str2duration/v2"
 
+	"github.com/toolbelt/toolbelt/internal/isotime"
 	"github.com/toolbelt/toolbelt/internal/text"
 )
 
 // A Moment bounds a request for logs. Set one field; the zero value is no bound.
+// In JSON it is the text that [ParseMoment] reads.
 type Moment struct {
 	Ago time.Duration // so long before the command runs
 	At  time.Time
+
+	// skip is how many lines with the very stamp At an earlier page has covered.
+	// Without it, paging could not get past many lines that share a stamp.
+	skip int
 }
 
-// ParseMoment reads a positive duration ("10m", "2d", "1w"), or an RFC 3339 time
-// or date, which is in UTC unless it names an offset. Empty is no bound. It
-// refuses a bare number, which docker would read as a second of 1970.
+// A Moment's text holds its skip as digits past the nanosecond, so that it stays an RFC 3339 time.
+var (
+	skipDigits  = regexp.MustCompile(`\.\d{9}(\d{1,7})Z$`)
+	unixSeconds = regexp.MustCompile(`^(\d{10})(?:\.(\d{1,9}))?$`)
+)
+
+// ParseMoment reads a positive duration ("10m", "2d", "1w", "2h ago"), an ISO 8601
+// time or date, which is in UTC unless it names an offset, or Unix seconds or
+// milliseconds. Empty is no bound. It refuses a small number, which docker would
+// read as a second of 1970.
 func ParseMoment(s string) (Moment, error) {
 	if s == "" {
 		return Moment{}, nil
 	}
-	if ago, err := str2duration.ParseDuration(s); err == nil && ago > 0 {
+	ago, err := str2duration.ParseDuration(strings.TrimSuffix(s, " ago"))
+	if err == nil && ago > 0 {
 		return Moment{Ago: ago}, nil
 	}
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
-		if at, err := time.Parse(layout, strings.ToUpper(s)); err == nil {
-			return Moment{At: at}, nil
-		}
+	if parts := unixSeconds.FindStringSubmatch(s); parts != nil {
+		seconds, _ := strconv.ParseInt(parts[1], 10, 64)
+		nanoseconds, _ := strconv.ParseInt((parts[2] + "000000000")[:9], 10, 64)
+		return Moment{At: time.Unix(seconds, nanoseconds).UTC()}, nil
 	}
-	return Moment{}, invalid("%s is neither a positive duration with a unit (10m, 2d, 1w) nor an RFC 3339 time or date (2026-03-01T10:00:00Z)", text.Quote(s))
+	// The engine's stamps have nanoseconds, which isotime would drop.
+	at, err := time.Parse(time.RFC3339, strings.Replace(strings.ToUpper(s), " ", "T", 1))
+	if err == nil {
+		moment := Moment{At: at}
+		if parts := skipDigits.FindStringSubmatch(s); parts != nil {
+			moment.skip, _ = strconv.Atoi(parts[1])
+		}
+		return moment, nil
+	}
+	at, err = isotime.Parse(s, time.UTC)
+	if err == nil {
+		return Moment{At: at}, nil
+	}
+	reason := err.Error()
+	if errors.Is(err, isotime.ErrUnknownForm) || !strings.ContainsAny(s, "-/:") {
+		reason = "is not a time"
+	}
+	return Moment{}, invalid("%s %s; give a duration with a unit (10m, 2d, 1w), "+
+		"a time or date (2026-03-01T10:00:00Z) or Unix seconds", text.Quote(s), reason)
+}
+
+// String returns the text that [ParseMoment] reads back.
+func (m Moment) String() string {
+	switch {
+	case m.isZero():
+		return ""
+	case m.Ago != 0:
+		return m.Ago.String()
+	case m.skip > 0:
+		return fmt.Sprintf("%s%dZ", m.At.UTC().Format("2006-01-02T15:04:05.000000000"), m.skip)
+	}
+	return m.At.Format(time.RFC3339Nano)
+}
+
+// MarshalText returns [Moment.String].
+func (m Moment) MarshalText() ([]byte, error) { return []byte(m.String()), nil }
+
+// UnmarshalText is [ParseMoment].
+func (m *Moment) UnmarshalText(data []byte) (err error) {
+	*m, err = ParseMoment(string(data))
+	return err
 }
 
 func (m Moment) isZero() bool { return m.Ago == 0 && m.At.IsZero() }
 
-// after reports whether m is known, without a clock, to be later than other.
-func (m Moment) after(other Moment) bool {
-	return m.Ago != 0 && m.Ago < other.Ago || !other.At.IsZero() && m.At.After(other.At)
+func (m Moment) check(name string) error {
+	if m.Ago < 0 || m.Ago > 0 && !m.At.IsZero() {
+		return invalid("%s takes a positive duration or a time, and not both", name)
+	}
+	return nil
 }
 
-// flag returns the CLI's arguments for m, which are none for no bound.
-func (m Moment) flag(name string) ([]string, error) {
-	switch {
-	case m.isZero():
-		return nil, nil
-	case m.Ago == 0:
-		return []string{"--" + name, m.At.Format(time.RFC3339Nano)}, nil
-	case m.Ago > 0 && m.At.IsZero():
-		return []string{"--" + name, m.Ago.String()}, nil
+// after reports whether m is known, without a clock, to be later than other.
+func (m Moment) after(other Moment) bool {
+	if m.Ago != 0 {
+		return m.Ago < other.Ago
 	}
-	return nil, invalid("%s takes a positive duration or a time, and not both", name)
+	return !other.At.IsZero() && m.At.After(other.At)
+}
+
+// absolute returns m as a time, which is zero for no bound.
+func (m Moment) absolute() time.Time {
+	if m.Ago == 0 {
+		return m.At
+	}
+	return time.Now().Add(-m.Ago).UTC().Truncate(time.Millisecond)
 }
