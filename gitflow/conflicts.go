@@ -5,10 +5,13 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/gitflow/internal/markers"
+	"github.com/toolbelt/toolbelt/gitflow/internal/patch"
 	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
+	"github.com/toolbelt/toolbelt/gitflow/internal/vet"
 	"github.com/toolbelt/toolbelt/internal/secret"
 )
 
@@ -146,9 +149,6 @@ func shownHunks(f conflictFile) []Hunk {
 	return hunks
 }
 
-// unsharedKinds are the secrets that no file shows, and that are not committed.
-const unsharedKinds = secret.PrivateKey | secret.ProviderToken
-
 func holdsEnvValues(path string) bool { return secret.IsEnvFile(path) && !secret.IsTemplate(path) }
 
 // secretHiderFor returns the function that hides the secrets in the text of the file at path.
@@ -156,7 +156,7 @@ func secretHiderFor(path string) func(string) string {
 	if holdsEnvValues(path) {
 		return secret.HideEnvValues
 	}
-	return func(text string) string { return secret.Hide(text, unsharedKinds) }
+	return func(text string) string { return secret.Hide(text, vet.SecretKinds) }
 }
 
 // changeOfSurvivor returns what one side changed in a file that the other deleted, or "".
@@ -174,6 +174,18 @@ func (j *job) changeOfSurvivor(e porcelain.Entry) string {
 	}
 	if base.ID == survivor.ID {
 		return "The file was renamed or changed its mode; its content is the same.\n"
+	}
+	diff := j.List(slices.Concat(
+		[]string{"-c", "diff.suppressBlankEmpty=false", "diff", "--text"}, patch.WholeFile,
+		[]string{base.ID, survivor.ID, "--"})...)
+	for _, versions := range patch.Split(diff) { // there is one
+		if versions.IsBinary() {
+			return "The file is binary.\n"
+		}
+		const contextLines = 2
+		change := porcelain.Change{OldPath: e.Path, Path: e.Path, Old: base, New: survivor}
+		_, hunks, _ := strings.Cut(versions.Hide(secretHiderFor(e.Path)).Format(change, contextLines), "\n@@ ")
+		return "@@ " + hunks
 	}
 	return ""
 }

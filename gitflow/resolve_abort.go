@@ -9,6 +9,7 @@ import (
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/gitflow/internal/content"
 	"github.com/toolbelt/toolbelt/gitflow/internal/git"
+	"github.com/toolbelt/toolbelt/gitflow/internal/pathspec"
 	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
 	"github.com/toolbelt/toolbelt/gitflow/internal/worktree"
 )
@@ -134,15 +135,16 @@ func (j *job) leftByGit(changes []porcelain.Change, interrupted bool) []porcelai
 	untracked := j.untrackedEntries(j.untrackedWhere(isWritten, foldersOf(written)))
 	files := porcelain.Filter(untracked, func(e porcelain.Entry) bool { return e.DiskMode.IsRegular() })
 	ids := content.IDs(j.Session, porcelain.Paths(files))
-	if !interrupted {
+	if !interrupted || len(untracked) == 0 {
 		return porcelain.Filter(files, func(e porcelain.Entry) bool { return hasID(written[e.Path], ids[e.Path]) })
 	}
 
 	listIgnored := j.ListCommand("ls-files", "-z", "--others", "--ignored", "--exclude-standard")
-	ignored := porcelain.Split(j.OverPaths(listIgnored, porcelain.Paths(untracked)), "\x00")
+	listIgnored.Argv = append(listIgnored.Argv, pathspec.Of(porcelain.Paths(untracked)...).Args()...)
+	ignored := pathspec.Of(porcelain.Split(j.Output(listIgnored), "\x00")...)
 	emptyID := j.LookUp("hash-object", "--stdin")
 	return porcelain.Filter(untracked, func(e porcelain.Entry) bool {
-		return ids[e.Path] == emptyID || hasID(written[e.Path], ids[e.Path]) || !slices.Contains(ignored, e.Path)
+		return ids[e.Path] == emptyID || hasID(written[e.Path], ids[e.Path]) || !ignored[e.Path]
 	})
 }
 
@@ -151,7 +153,7 @@ func hasID(objects []porcelain.Object, id string) bool {
 }
 
 // foldersOf returns the folders that lead to the keys of paths, each with a slash at its end.
-func foldersOf[V any](paths map[string]V) map[string]bool {
+func foldersOf(paths map[string][]porcelain.Object) map[string]bool {
 	folders := map[string]bool{}
 	for name := range paths {
 		for folder := path.Dir(name); folder != "." && !folders[folder+"/"]; folder = path.Dir(folder) {

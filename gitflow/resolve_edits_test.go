@@ -102,7 +102,7 @@ func TestMarkersAreFoundWhereGrepFindsNoFile(t *testing.T) {
 	f := fixtureFrom(t, conflictingSides, "git merge -q topic || true")
 	// So it is on a disk that ignores letter case, and spells the file's name F.
 	f.cfg.Executor = executorFunc(func(ctx context.Context, c toolbelt.Command) (toolbelt.Output, error) {
-		if slices.Contains(c.Argv, "grep") && slices.Contains(c.Argv, "f") {
+		if slices.Contains(c.Argv, "grep") && c.Dir == f.dir {
 			return toolbelt.Output{ExitCode: 1}, nil
 		}
 		return gitflow.LocalExecutor{}.Run(ctx, c)

@@ -1,14 +1,15 @@
 package gitflow
 
 import (
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/gitflow/internal/content"
 	"github.com/toolbelt/toolbelt/gitflow/internal/git"
+	"github.com/toolbelt/toolbelt/gitflow/internal/pathspec"
 	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
+	"github.com/toolbelt/toolbelt/gitflow/internal/vet"
 	"github.com/toolbelt/toolbelt/internal/secret"
 )
 
@@ -27,8 +28,8 @@ func (j *job) planStage(s snapshot, names []string) resolutionStep {
 	}
 	for _, f := range j.loadForChange(entries, func(string) bool { return true }) {
 		j.guardMarkers(f)
-		j.guardNewSecrets(f, f.text, quote(f.Path))
-		if f.Code == untrackedCode && holdsEnvValues(f.Path) && !j.allowsSecretsIn(f.Path) {
+		j.guardNewSecrets(f, content.Decode(f.text), quote(f.Path))
+		if f.Code == untrackedCode && holdsEnvValues(f.Path) && !j.allowsSecrets(f.Path) {
 			j.Refuse(ErrWouldLeak, "%s is a new .env file, so it is not staged; leave it out", quote(f.Path))
 		}
 		// The disk no longer has what an earlier stage put in the index.
@@ -107,31 +108,26 @@ func (j *job) untrackedAmong(s snapshot, names []string) []porcelain.Entry {
 	tracked := indexByName(s.entries)
 	var paths []string
 	for _, name := range names {
-		name = path.Clean(name)
-		isPlain := name != "." && filepath.IsLocal(name) && len(name) <= maxName && !strings.Contains(name, "\x00")
-		if isPlain && tracked[name] == nil {
-			paths = append(paths, name)
+		path, err := pathspec.Clean(name)
+		if err == nil && path != pathspec.All && tracked[path] == nil {
+			paths = append(paths, path)
 		}
 	}
-	listed := j.OverPaths(j.ReadCommand("ls-files", "-z", "--others", "--exclude-standard"), paths)
-	found := slices.DeleteFunc(porcelain.Split(listed, "\x00"), func(name string) bool {
-		return !slices.Contains(paths, name) // it lies in a folder that was named
+	named := pathspec.Of(paths...)
+	listed := j.OverPaths(j.ListCommand("ls-files", "-z", "--others", "--exclude-standard"), paths)
+	found := slices.DeleteFunc(porcelain.Split(listed, "\x00"), func(path string) bool {
+		return !named[path] // it lies in a folder that was named
 	})
 	return j.untrackedEntries(found)
 }
 
 // untrackedEntries tells which of the untracked paths are regular files. The others are links.
 func (j *job) untrackedEntries(paths []string) []porcelain.Entry {
-	// Grep passes over links, and lists every file that lacks a line that no file has.
-	listed := j.OverPaths(j.GrepCommand(j.Dir, "--files-without-match", "--invert-match", "-e", ""), paths)
-	isRegular := map[string]bool{}
-	for _, name := range porcelain.Split(listed, "\x00") {
-		isRegular[name] = true
-	}
+	regular := content.Survey(j.Session, paths)
 	entries := make([]porcelain.Entry, len(paths))
 	for i, name := range paths {
 		entries[i] = porcelain.Entry{Path: name, Code: untrackedCode, DiskMode: porcelain.ModeSymlink}
-		if isRegular[name] {
+		if _, isRegular := regular[name]; isRegular {
 			entries[i].DiskMode = porcelain.ModeFile
 		}
 	}
@@ -147,17 +143,16 @@ func (j *job) guardMarkers(f conflictFile) {
 
 // guardNewSecrets refuses a text for f with a private key or a token that no version of f has.
 func (j *job) guardNewSecrets(f conflictFile, text, what string) {
-	for _, match := range secret.Find(text, unsharedKinds) {
+	if isBinary(text) || j.allowsSecrets(f.Path) {
+		return
+	}
+	for _, match := range secret.Find(text, vet.SecretKinds) {
 		isIn := func(version string) bool { return strings.Contains(version, text[match.Start:match.End]) }
-		if isIn(f.versions.Ours) || isIn(f.versions.Theirs) || isIn(f.versions.Base) || j.allowsSecretsIn(f.Path) {
+		if isIn(f.versions.Ours) || isIn(f.versions.Theirs) || isIn(f.versions.Base) {
 			continue
 		}
 		line := 1 + strings.Count(text[:match.Start], "\n")
 		j.Refuse(ErrWouldLeak, "%s has a private key or a token at line %d; take that out, and call again", what, line)
 		return
 	}
-}
-
-func (j *job) allowsSecretsIn(path string) bool {
-	return slices.ContainsFunc(j.cfg.AllowSecrets, func(pattern string) bool { return matchStars(pattern, path) })
 }

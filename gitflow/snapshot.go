@@ -1,9 +1,10 @@
 package gitflow
 
 import (
-	"path"
+	"unicode/utf8"
 
 	"github.com/toolbelt/toolbelt/gitflow/internal/operation"
+	"github.com/toolbelt/toolbelt/gitflow/internal/pathspec"
 	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
 	"github.com/toolbelt/toolbelt/gitflow/internal/worktree"
 )
@@ -50,7 +51,8 @@ func indexByName(entries []porcelain.Entry) nameIndex {
 	for _, e := range entries {
 		index[e.Path] = append(index[e.Path], e)
 		// JSON shows a name that is not UTF-8 with U+FFFD, and a model sends it back so.
-		if shown := string([]rune(e.Path)); shown != e.Path {
+		if !utf8.ValidString(e.Path) {
+			shown := string([]rune(e.Path))
 			index[shown] = append(index[shown], e)
 		}
 	}
@@ -58,8 +60,9 @@ func indexByName(entries []porcelain.Entry) nameIndex {
 }
 
 func (index nameIndex) find(name string) (porcelain.Entry, bool) {
-	found := index[path.Clean(name)]
-	if len(found) != 1 {
+	path, err := pathspec.Clean(name)
+	found := index[path]
+	if err != nil || len(found) != 1 {
 		return porcelain.Entry{}, false
 	}
 	return found[0], true

@@ -10,6 +10,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"io"
+	"maps"
 	"math"
 	"os"
 	"regexp"
@@ -30,13 +31,18 @@ const maxOutput = min(3<<30, math.MaxInt)
 // that cannot be read fails the session, and is never taken for one with no match.
 func Files(s *git.Session, paths []string, pattern string) map[string]string {
 	// The empty pattern prints every line, and --all-match only of the files that hold both.
-	printLines := s.GrepCommand(s.Dir, "--heading", "--line-number", "--all-match", "-e", "", "-e", pattern)
-	printLines.MaxOutput = maxOutput
-	files := parseListing(s.OverPaths(printLines, paths))
+	// Threads cost more than they gain on files that are printed whole.
+	printLines := s.GrepCommand(s.Dir, "--threads=1", "--heading", "--line-number", "--all-match", "-e", "", "-e", pattern)
+	listed := map[string]string{}
+	for listing := range over(s, printLines, paths) {
+		maps.Copy(listed, parseListing(listing))
+	}
 
+	files := make(map[string]string, len(paths))
 	var printed, others []string
 	for _, path := range paths {
-		if _, ok := files[path]; ok {
+		if text, ok := listed[path]; ok {
+			files[path] = text
 			printed = append(printed, path)
 		} else {
 			others = append(others, path)
@@ -55,8 +61,7 @@ func Files(s *git.Session, paths []string, pattern string) map[string]string {
 	// Grep does not find a file whose name the disk spells in another letter case.
 	unmatched := map[string]bool{}
 	if pattern != "" {
-		list := s.OverPaths(s.GrepCommand(s.Dir, "--files-without-match", "-e", pattern), others)
-		for _, path := range porcelain.Split(list, "\x00") {
+		for _, path := range names(s, s.GrepCommand(s.Dir, "--files-without-match", "-e", pattern), others) {
 			unmatched[path] = true
 		}
 	}
