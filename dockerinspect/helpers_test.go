@@ -75,25 +75,8 @@ func (f files) write(t testing.TB) string {
 	return dir
 }
 
-// check checks the usual Compose file among the files.
-func (f files) check(t testing.TB) (dockerinspect.ComposeResult, error) {
-	t.Helper()
-	return inspector(t, dockerinspect.Config{Dir: f.write(t), Timeout: patience}).CheckCompose(t.Context(), dockerinspect.ComposeRequest{})
-}
-
 // patience outlasts the largest project under the race detector.
 const patience = 10 * time.Minute
-
-// web returns a project of one service, whose further lines start at line 4.
-func web(lines ...string) string {
-	content := "services:\n  web:\n    image: nginx\n"
-	for _, line := range lines {
-		content += "    " + line + "\n"
-	}
-	return content
-}
-
-func only(content string) files { return files{"compose.yaml": content} }
 
 // repeat writes the text n times, with "#" as a count from 0 and "@" as the next.
 func repeat(n int, text string) string {

@@ -41,8 +41,7 @@ type Service struct {
 // A Port is one entry of "ports".
 type Port struct {
 	port.Mapping
-	Basis    Basis
-	Variable bool // whether any part of it is a variable
+	Basis Basis
 }
 
 // A Variable is one variable of a service's containers.
@@ -106,14 +105,11 @@ func (p *Project) describePort(entry *yamltree.Node) Port {
 	described := Port{Mapping: mapping}
 	entry.Walk(func(n *yamltree.Node) {
 		if len(n.Items) == 0 {
-			value := p.valueOf(n)
-			described.Basis = max(described.Basis, value.Basis)
-			described.Variable = described.Variable || value.Literals != nil
+			described.Basis = max(described.Basis, p.valueOf(n).Basis)
 		}
 	})
 	if err != nil || mapping.Target == 0 {
 		described.Basis = OnShell
-		described.Variable = true
 	}
 	return described
 }

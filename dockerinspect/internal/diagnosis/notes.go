@@ -1,0 +1,44 @@
+package diagnosis
+
+import (
+	"slices"
+)
+
+// A note is a sentence that ends with a list of what it is about.
+type note string
+
+const (
+	notePaused      note = "Paused"
+	noteStarting    note = "Not yet healthy, so diagnose again shortly"
+	noteChildKilled note = "A process was killed for lack of memory, but the container went on"
+	noteOneOff      note = "One-off runs that failed, which docker_inspect explains"
+	noteOrphan      note = "Of a service that the files no longer have"
+	noteVague       note = "Not compared with the files, where the service cannot be read whole"
+	noteShell       note = "These differ from the files, perhaps only by variables of the shell that started them"
+	noteSharedFile  note = "These name a service that they share no network with, but come from a shared env file"
+)
+
+// notes gathers the subjects of each note, so that each is said once.
+type notes struct {
+	order    []note
+	subjects map[note][]string
+}
+
+func (n *notes) add(kind note, subject string) {
+	if n.subjects == nil {
+		n.subjects = map[note][]string{}
+	}
+	if n.subjects[kind] == nil {
+		n.order = append(n.order, kind)
+	}
+	n.subjects[kind] = append(n.subjects[kind], subject)
+}
+
+func (n *notes) sentences() []string {
+	var sentences []string
+	for _, kind := range n.order {
+		subjects := slices.Compact(slices.Sorted(slices.Values(n.subjects[kind])))
+		sentences = append(sentences, string(kind)+": "+list(subjects)+".")
+	}
+	return sentences
+}

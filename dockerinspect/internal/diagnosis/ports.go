@@ -1,0 +1,122 @@
+package diagnosis
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/toolbelt/toolbelt/dockerinspect/internal/compose/project"
+	"github.com/toolbelt/toolbelt/dockerinspect/internal/engine"
+)
+
+// isPortError tells a host port that is taken from a container's own address that is.
+func isPortError(message string) bool {
+	message = strings.ToLower(message)
+	return strings.Contains(message, "port is already allocated") ||
+		strings.Contains(message, "all ports are allocated") ||
+		strings.Contains(message, "already in use") && strings.Contains(message, "bind")
+}
+
+// explainPort names the port that a container could not get, and who has it.
+func (j *judge) explainPort(c *engine.Container) string {
+	named := func(binding engine.Port) bool {
+		_, rest, found := strings.Cut(c.Error, ":"+binding.HostPort)
+		return found && binding.HostPort != "" && strings.IndexAny(rest, "0123456789") != 0
+	}
+	bindings := slices.DeleteFunc(slices.Clone(c.PortBindings), func(b engine.Port) bool { return !named(b) })
+	if len(bindings) == 0 {
+		bindings = c.PortBindings
+	}
+	for _, binding := range bindings {
+		for _, neighbour := range j.Neighbours {
+			if neighbour.holds(binding) {
+				return fmt.Sprintf("Host port %s is held by container %s. Publish another port, or have that one stopped.",
+					binding.HostPort, neighbour.Name)
+			}
+		}
+	}
+	subject := "A host port"
+	if len(bindings) > 0 && named(bindings[0]) {
+		subject = "Host port " + bindings[0].HostPort
+	}
+	return subject + " was in use, and no container publishes it now, so a program on the host may hold it. " +
+		"Publish another port, or have it started again."
+}
+
+// publishedPort matches an address, a first and maybe a last port, and a protocol, as "docker ps" writes them.
+var publishedPort = regexp.MustCompile(`([^ ,]*):(\d+)(?:-(\d+))?->[\d-]+/(\w+)`)
+
+// holds reports whether the neighbour publishes the host port that a binding asks for.
+func (n Neighbour) holds(binding engine.Port) bool {
+	first, _, _ := strings.Cut(binding.HostPort, "-")
+	wanted, _ := strconv.Atoi(first) // 0, which no one holds, for any port
+	for _, match := range publishedPort.FindAllStringSubmatch(n.Ports, -1) {
+		address, protocol := plainAddress(match[1]), match[4]
+		from, _ := strconv.Atoi(match[2])
+		to, _ := strconv.Atoi(cmp.Or(match[3], match[2]))
+		own := plainAddress(binding.HostIP)
+		sameAddress := address == "" || own == "" || address == own
+		if sameAddress && from <= wanted && wanted <= to && strings.HasSuffix(binding.Target, "/"+protocol) {
+			return true
+		}
+	}
+	return false
+}
+
+// plainAddress returns a host's address with no brackets, or "" for all of them.
+func plainAddress(address string) string {
+	address = strings.Trim(address, "[]")
+	if address == "0.0.0.0" || address == "::" {
+		return ""
+	}
+	return address
+}
+
+// A binding is one port of a container on the host, in one spelling.
+type binding struct {
+	address, hostPort, target string
+}
+
+func newBinding(address, hostPort, target string) binding {
+	if hostPort == "0" {
+		hostPort = ""
+	}
+	return binding{address: plainAddress(address), hostPort: hostPort, target: strings.ToLower(target)}
+}
+
+// comparePorts says how the ports that the files publish stand to those of a container.
+func (m Member) comparePorts(wanted []project.Port) difference {
+	if m.NetworkMode == "host" || strings.HasPrefix(m.NetworkMode, "container:") { // which publish nothing
+		return same
+	}
+	accountedFor := map[binding]bool{}
+	for _, p := range m.PortBindings {
+		if p.Published {
+			accountedFor[newBinding(p.HostIP, p.HostPort, p.Target)] = false
+		}
+	}
+	result := same
+	for _, entry := range wanted {
+		for i := range entry.Count {
+			hostPort := entry.Published
+			if first, _, fixed := entry.HostPorts(); fixed {
+				hostPort = strconv.Itoa(first + i)
+			}
+			b := newBinding(entry.HostIP, hostPort, strconv.Itoa(entry.Target+i)+"/"+entry.Protocol)
+			if _, has := accountedFor[b]; !has {
+				result = max(result, m.differenceOn(entry.Basis))
+				break
+			}
+			accountedFor[b] = true
+		}
+	}
+	// An entry that the shell may have changed explains a binding that is left over.
+	if result == same && slices.Contains(slices.Collect(maps.Values(accountedFor)), false) {
+		return differs
+	}
+	return result
+}

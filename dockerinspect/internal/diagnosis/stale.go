@@ -1,0 +1,150 @@
+package diagnosis
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/toolbelt/toolbelt/dockerinspect/internal/compose/project"
+	"github.com/toolbelt/toolbelt/internal/secret"
+)
+
+// A difference is how something of a container stands to the files, from the least to the most sure.
+type difference int
+
+const (
+	same      difference = iota
+	mayDiffer            // the shell that started it could account for the difference
+	differs
+)
+
+// differenceOn judges a difference that lies only in the variables of a value. A
+// shell's variables win over an env file's, so the file is to blame only if it
+// has changed since the container was made.
+func (m Member) differenceOn(basis project.Basis) difference {
+	if basis == project.OnShell || basis == project.OnEnvFiles && !m.Files.VariablesModified.After(m.CreatedAt) {
+		return mayDiffer
+	}
+	return differs
+}
+
+// compare judges a container's text, if it has one, against the files' value.
+func (m Member) compare(wanted project.Value, actual string, has bool) difference {
+	switch {
+	case wanted.Absent: // any that it has is the shell's or the image's
+		return same
+	case has && actual == wanted.Text:
+		return same
+	case !has || !wanted.Fits(actual):
+		return differs
+	}
+	return m.differenceOn(wanted.Basis)
+}
+
+func (j *judge) findStale(m Member, service project.Service, environment map[string]string) {
+	var keys []string
+	record := func(key string, d difference) {
+		switch d {
+		case differs:
+			keys = append(keys, key)
+		case mayDiffer:
+			j.notes.add(noteShell, key+" of "+m.Service())
+		}
+	}
+	record("image", m.compareImage(service.Image))
+	record("ports", m.comparePorts(service.Ports))
+	for _, name := range slices.Sorted(maps.Keys(service.Environment)) {
+		actual, has := environment[name]
+		record(showableName(name), m.compare(service.Environment[name].Value, actual, has))
+	}
+	for _, name := range m.droppedVariables(service) {
+		record(showableName(name), differs)
+	}
+	if len(keys) > 0 {
+		j.add(m, Stale, "The files have changed since it was made: "+list(keys)+". Have it recreated; a restart keeps them.")
+	}
+}
+
+var plainName = regexp.MustCompile(`^[A-Za-z_][\w.-]*$`)
+
+// showableName returns a variable's name, unless that may be a stray line of a secret in an env file.
+func showableName(name string) string {
+	if !plainName.MatchString(name) || secret.IsKeyLine(name) || len(secret.Find(name, secret.Shapes)) > 0 {
+		return secret.Hidden
+	}
+	return name
+}
+
+func (m Member) compareImage(wanted *project.Value) difference {
+	if wanted == nil || strings.HasPrefix(m.Image, "sha256:") {
+		return same
+	}
+	if wanted.Text != "" && shortImage(wanted.Text) == shortImage(m.Image) {
+		return same
+	}
+	return min(m.compare(*wanted, m.Image, true), m.compare(*wanted, shortImage(m.Image), true))
+}
+
+// shortImage returns an image's name without the parts that go without saying. Podman adds them.
+func shortImage(image string) string {
+	for _, prefix := range []string{"docker.io/", "library/", "localhost/"} {
+		image = strings.TrimPrefix(image, prefix)
+	}
+	return strings.TrimSuffix(image, ":latest")
+}
+
+// droppedVariables returns those that the files once gave the container, and no longer do.
+//
+// Its variables include the image's, which only the order tells apart: Docker
+// puts them last. So one that stands before a variable of the files came from them too.
+func (m Member) droppedVariables(service project.Service) []string {
+	isPodman := slices.Contains(m.Env, "container=podman")
+	if service.MoreVariables || isPodman || !m.Files.Modified.After(m.CreatedAt) {
+		return nil
+	}
+	var dropped, pending []string
+	for _, pair := range m.Env {
+		name, value, _ := strings.Cut(pair, "=")
+		wanted, inFiles := service.Environment[name]
+		switch {
+		case name == "PATH": // where the image's start, if the files have come to set one of those
+			return dropped
+		case inFiles && !wanted.Absent && wanted.Text == value:
+			dropped = append(dropped, pending...)
+			pending = nil
+		case !inFiles && !strings.HasSuffix(strings.ToUpper(name), "_PROXY"): // Compose adds the CLI's proxies
+			pending = append(pending, name)
+		}
+	}
+	return dropped
+}
+
+func (j *judge) findEmptyVariables(m Member, service project.Service, environment map[string]string) {
+	var keys, unset []string
+	for _, name := range slices.Sorted(maps.Keys(service.Environment)) {
+		wanted := service.Environment[name]
+		actual, has := environment[name]
+		if !has || actual != "" || !wanted.Blank || wanted.Text != "" {
+			continue
+		}
+		keys = append(keys, showableName(name))
+		if wanted.BlankName != "" && !slices.Contains(unset, wanted.BlankName) {
+			unset = append(unset, wanted.BlankName)
+		}
+	}
+	if len(keys) == 0 {
+		return
+	}
+	verb := "is"
+	if len(keys) > 1 {
+		verb = "are"
+	}
+	next := `Put single quotes round a value that holds a literal "$"`
+	if len(unset) > 0 {
+		next = "Set " + list(unset) + " in .env"
+	}
+	j.add(m, EmptyVariable, fmt.Sprintf("%s %s empty, as the files refer to an unset variable. %s, and have it recreated.",
+		list(keys), verb, next))
+}

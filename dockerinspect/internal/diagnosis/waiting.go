@@ -1,0 +1,88 @@
+package diagnosis
+
+import (
+	"maps"
+	"slices"
+)
+
+// The conditions of depends_on that take more than a start.
+const (
+	conditionHealthy   = "service_healthy"
+	conditionCompleted = "service_completed_successfully"
+)
+
+// explainWaiting says what each container that never started is waiting for.
+func (j *judge) explainWaiting() {
+	for i := range j.problems {
+		problem := &j.problems[i]
+		if problem.Cause != Waiting {
+			continue
+		}
+		obstacles := map[string]obstacle{}
+		j.findObstacles(problem.Service, obstacles, map[string]bool{})
+		var faults, delays []string
+		for _, service := range slices.Sorted(maps.Keys(obstacles)) {
+			o := obstacles[service]
+			if o.passes {
+				delays = append(delays, service+" ("+o.reason+")")
+				continue
+			}
+			faults = append(faults, service+" ("+o.reason+")")
+			problem.BlockedBy = append(problem.BlockedBy, service)
+		}
+		switch {
+		case len(faults) > 0:
+			problem.Detail = "It never started, as it needs " + list(faults) + ". Fix that first."
+		case len(delays) > 0:
+			problem.Detail = "It has not started, as it needs " + list(delays) + ". Diagnose again shortly."
+		default:
+			problem.Detail = "It was created and never started, though nothing that it needs is at fault. Have it started."
+		}
+	}
+}
+
+// An obstacle is why a service holds up another.
+type obstacle struct {
+	reason string
+	passes bool // whether time alone may remove it
+}
+
+// findObstacles follows a service's dependencies, through those that only wait themselves.
+func (j *judge) findObstacles(service string, found map[string]obstacle, seen map[string]bool) {
+	if seen[service] {
+		return
+	}
+	seen[service] = true
+	for dependency, condition := range j.dependenciesOf(service) {
+		switch cause := j.down[dependency]; cause {
+		case Waiting:
+			j.findObstacles(dependency, found, seen)
+		case "":
+			if o, unmet := j.unmetCondition(dependency, condition); unmet {
+				found[dependency] = o
+			}
+		default:
+			found[dependency] = obstacle{reason: string(cause)}
+		}
+	}
+}
+
+// unmetCondition says why a service that has no problem of its own does not meet a condition.
+func (j *judge) unmetCondition(service, condition string) (o obstacle, unmet bool) {
+	for _, m := range j.replicas[service] {
+		switch {
+		case m.State == statePaused:
+			return obstacle{reason: "paused"}, true
+		case condition == conditionCompleted && m.State != stateExited:
+			return obstacle{reason: "still running", passes: true}, true
+		case condition != conditionHealthy:
+		case m.State == stateExited:
+			return obstacle{reason: "finished, so never healthy"}, true
+		case m.Health == nil:
+			return obstacle{reason: "no healthcheck, so never healthy"}, true
+		case m.Health.Status == healthStarting:
+			return obstacle{reason: "not yet healthy", passes: true}, true
+		}
+	}
+	return obstacle{}, false
+}
