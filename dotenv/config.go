@@ -1,12 +1,16 @@
 package dotenv
 
 import (
+	"context"
 	"fmt"
+	"path"
 	"path/filepath"
 	"slices"
 
 	"github.com/toolbelt/toolbelt"
-	"github.com/toolbelt/toolbelt/internal/fault"
+	"github.com/toolbelt/toolbelt/dotenv/internal/syntax"
+	"github.com/toolbelt/toolbelt/internal/jsontool"
+	"github.com/toolbelt/toolbelt/internal/text"
 )
 
 // Config holds a Workspace's settings. The zero value reads the default dialect
@@ -30,44 +34,72 @@ type Config struct {
 	// Executor does all reading and writing of files. Nil means a
 	// [LocalExecutor] on Dir, if Dir is set.
 	Executor Executor
+
+	// Shown lists the keys whose values a check or a comparison of files may show,
+	// as patterns for [path.Match], such as "PORT" and "*_HOST". Nil means none.
+	//
+	// A value is shown as it is written, less any secret that is known by its shape.
+	// A key with a secret's name needs a pattern with one: "DB_*" does not show
+	// DB_PASSWORD.
+	Shown []string
+
+	// Approve is asked once before each change of a file, while no lock is held.
+	// Its error gives [toolbelt.ErrDeclined], and nothing changes. Nil approves
+	// everything.
+	Approve func(context.Context, toolbelt.Change) error
+
+	// MaxResultBytes bounds the JSON of a file tool's result. Zero means 40,000.
+	MaxResultBytes int
 }
 
 // A Workspace is a dialect and, optionally, a directory of .env files. It is
 // safe for concurrent use.
 type Workspace struct {
-	dialect dialect
+	dialect syntax.Dialect
 	dir     string
 	files   Executor // nil: no file can be touched
+	shown   []string
+	approve func(context.Context, toolbelt.Change) error
+	budget  int
+	history history
 }
 
-// New returns the Workspace that config describes. It opens nothing.
+// New returns the Workspace that cfg describes. It opens nothing.
 func New(cfg Config) (*Workspace, error) {
 	if cfg.MaxKeyLength < 0 {
-		return nil, fault.New(toolbelt.ErrInvalidArguments, "Config.MaxKeyLength is %d; give a positive length, or 0 for the default", cfg.MaxKeyLength)
+		return nil, errInvalid("Config.MaxKeyLength is %d; give a positive length, or 0 for the default",
+			cfg.MaxKeyLength)
+	}
+	for _, pattern := range cfg.Shown {
+		if _, err := path.Match(pattern, ""); err != nil {
+			return nil, errInvalid("Config.Shown holds %s, which is no pattern; write one such as *_HOST",
+				text.Quote(pattern))
+		}
+	}
+	budget, err := jsontool.Budget(cfg.MaxResultBytes)
+	if err != nil {
+		return nil, err
 	}
 	w := &Workspace{
-		dialect: dialect{cfg.NoExportPrefix, cfg.KeepInlineComments, cfg.MaxKeyLength},
+		dialect: syntax.Dialect{
+			NoExport:     cfg.NoExportPrefix,
+			KeepComments: cfg.KeepInlineComments,
+			MaxKeyLength: cfg.MaxKeyLength,
+		},
 		files:   cfg.Executor,
+		shown:   slices.Clone(cfg.Shown),
+		approve: cfg.Approve,
+		budget:  budget,
 	}
 	if cfg.Dir == "" {
 		return w, nil
 	}
-	var err error
-	if w.dir, err = filepath.Abs(cfg.Dir); err != nil {
+	w.dir, err = filepath.Abs(cfg.Dir)
+	if err != nil {
 		return nil, fmt.Errorf("making Config.Dir absolute: %w", err)
 	}
 	if w.files == nil {
 		w.files = LocalExecutor{Dir: w.dir}
 	}
 	return w, nil
-}
-
-// Parse is the function [Parse] in the Workspace's dialect, which the Document
-// keeps.
-func (w *Workspace) Parse(text string) *Document { return w.dialect.parse(text) }
-
-// Serialize is the function [Serialize] with the Workspace's limit on keys.
-func (w *Workspace) Serialize(vars []Var, opts SerializeOptions) Serialized {
-	out, _ := w.dialect.serialize(background, slices.Clone(vars), nil, opts, unlimited)
-	return out.Serialized
 }

@@ -15,7 +15,8 @@ type Difference struct {
 	// Changed keys are in both, with different values.
 	Changed []Change `json:"changed"`
 
-	// Identical means that all three lists are empty.
+	// Identical means that all three lists are empty, and that the lines which
+	// could not be read are the same in both.
 	Identical bool `json:"identical"`
 }
 
@@ -26,31 +27,21 @@ type Change struct {
 	To   string `json:"to"`
 }
 
-// Diff compares the values of a and b. Order, quoting, comments and unreadable
-// lines make no difference.
+// Diff compares the values of a and b. Order, quoting and comments make no
+// difference.
 func Diff(a, b *Document) Difference {
 	d := Difference{Added: b.keysNotIn(a), Removed: a.keysNotIn(b)}
 	for key, from := range a.All() {
-		if to, ok := b.Lookup(key); ok && to != from {
-			d.Changed = append(d.Changed, Change{key, from, to})
+		to, ok := b.Lookup(key)
+		if ok && to != from {
+			d.Changed = append(d.Changed, Change{Key: key, From: from, To: to})
 		}
 	}
 	slices.SortFunc(d.Changed, func(x, y Change) int { return strings.Compare(x.Key, y.Key) })
-	d.Identical = len(d.Added)+len(d.Removed)+len(d.Changed) == 0
+	d.Identical = len(d.Added)+len(d.Removed)+len(d.Changed) == 0 && !unreadableLinesDiffer(a, b)
 	return d
 }
 
-func (d *Document) keysNotIn(other *Document) []string {
-	return d.keysWhere(func(i int) bool { return !other.has(d.key(&d.entries[i])) })
-}
-
-// keysWhere returns the keys of the entries whose positions pass, sorted.
-func (d *Document) keysWhere(pass func(i int) bool) (keys []string) {
-	for i := range d.entries {
-		if pass(i) { // growing by steps would hold two lists at once
-			keys = append(slices.Grow(keys, len(d.entries)-i), d.key(&d.entries[i]))
-		}
-	}
-	slices.Sort(keys)
-	return keys
+func unreadableLinesDiffer(a, b *Document) bool {
+	return a.parsed.Flaws != b.parsed.Flaws || len(a.parsed.UnreadableNotIn(&b.parsed)) > 0
 }

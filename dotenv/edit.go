@@ -2,23 +2,42 @@ package dotenv
 
 import (
 	"context"
-	"strings"
+	"errors"
+	"slices"
 
-	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/dotenv/internal/edit"
+	"github.com/toolbelt/toolbelt/dotenv/internal/syntax"
 	"github.com/toolbelt/toolbelt/internal/fault"
 )
 
-// An EditRequest lists the keys to set and to remove. No key may be in both lists.
+// An EditRequest says what to change. Its parts apply in the order From, Generate,
+// Set, Unset. No key may be in both Set and Unset.
 type EditRequest struct {
-	// Set changes the assignment that wins for each key, or adds one at the end.
+	// Set changes the assignment that wins for each key, or adds one: at the end,
+	// or above the first line that refers to it. A value is literal, except that
+	// ${NAME} stays a reference if the edited text sets NAME.
 	Set []Var
 
 	// Unset removes every assignment of each key. A key that is not set is ignored.
 	Unset []string
+
+	// From is the path of a template or a profile. A missing file starts as its
+	// copy, and an existing one gains the keys that it lacks, with the comments
+	// above them. Only [Workspace.EditFile] takes it.
+	From string
+
+	// Generate gives a random value to each key that is missing or empty, or holds
+	// a placeholder or the same as in a template beside the file. Only
+	// [Workspace.EditFile] takes it.
+	Generate []Secret
+
+	// Rotate lets Generate replace a real value too.
+	Rotate bool
 }
 
 // An EditResult names the keys that an edit touched, in the order of the request.
 type EditResult struct {
+	// Added holds the keys that From copied, and then the new ones of Set.
 	Added []string `json:"added"`
 
 	// Updated holds a key even if its value was the same, so that setting a
@@ -27,17 +46,28 @@ type EditResult struct {
 
 	Removed []string `json:"removed"`
 
+	// Generated keys got a random value. Kept keys did not, as they have a real one.
+	Generated []string `json:"generated,omitempty"`
+	Kept      []string `json:"kept,omitempty"`
+
+	// Unfilled holds the keys of a file that are still empty or hold a placeholder,
+	// in file order.
+	Unfilled []string `json:"unfilled,omitempty"`
+
 	// Warnings names the readers that will take a new value differently.
 	Warnings []Note `json:"warnings"`
 }
 
-// Edit returns a Document with the request carried out. Comments, order, export,
-// line ends, a byte order mark and unreadable lines stay byte for byte.
+// Edit returns a Document with the request's Set and Unset carried out. Comments,
+// order, export, line ends, a byte order mark and unreadable lines stay byte for byte.
 //
 // It does all or nothing. A bad key gives [ErrInvalidKey], and an edit that would
 // change how any other key reads gives [ErrAmbiguousEdit].
 func (d *Document) Edit(req EditRequest) (*Document, EditResult, error) {
-	e, err := d.edit(background, req, unlimited)
+	if req.From != "" || len(req.Generate) > 0 {
+		return nil, EditResult{}, errInvalid("From and Generate are for files; call Workspace.EditFile")
+	}
+	e, err := d.editText(context.Background(), req, unlimited)
 	return e.doc, e.EditResult, err
 }
 
@@ -48,113 +78,86 @@ type edited struct {
 	clauses string
 }
 
-func (d *Document) edit(ctx context.Context, req EditRequest, limit int) (edited, error) {
-	set, unset, err := d.dialect.readRequest(req)
-	if err != nil {
+func (d *Document) editText(ctx context.Context, req EditRequest, limit int) (edited, error) {
+	if err := req.checkKeys(d.parsed.Dialect); err != nil {
 		return edited{}, err
 	}
-	var e edited
+	return d.edit(ctx, nil, req, limit)
+}
+
+// edit writes the generated values, and carries out Set and Unset, in one pass so
+// that each can refer to the other.
+func (d *Document) edit(ctx context.Context, generated []Var, req EditRequest, limit int) (edited, error) {
+	set := edit.NewList(len(generated) + len(req.Set))
+	for _, v := range generated {
+		set.Put(edit.Var{Key: v.Key, Value: v.Value, Literal: true})
+	}
+	for _, v := range req.Set {
+		set.Put(edit.Var{Key: v.Key, Value: v.Value})
+	}
 	warnings := tally[Note]{limit: limit}
-	var out strings.Builder
-	out.Grow(len(d.src))
-	copied := 0
-	for s := d.scanner(); s.scan() && ctx.Err() == nil; {
-		if i, ok := set.at[s.key()]; s.assigns && ok && d.Line(s.key()) == s.line {
-			out.WriteString(d.src[copied:s.from])
-			copied = s.replaceValue(&out, set.vars[i], &warnings)
-		} else if s.assigns && unset[s.key()] {
-			out.WriteString(d.src[copied:s.start])
-			copied = s.next
-		}
-	}
-	out.WriteString(d.src[copied:])
-
-	lineBreak := firstBreak(d.src)
-	for _, v := range set.vars {
-		if d.has(v.Key) {
-			e.Updated = append(e.Updated, v.Key)
-		} else if ctx.Err() == nil {
-			if lastLine(strings.TrimPrefix(out.String(), bom)) != "" {
-				out.WriteString(lineBreak)
-			}
-			writeVar(&out, v, lineBreak, &warnings)
-			e.Added = append(e.Added, v.Key)
-		}
-	}
-	for _, key := range req.Unset {
-		if d.has(key) && unset[key] {
-			e.Removed, unset[key] = append(e.Removed, key), false
-		}
-	}
-	if err := fault.Context(ctx); err != nil {
-		return edited{}, err
+	applied, err := edit.Apply(ctx, &d.parsed, set, req.Unset, warnInto(&warnings))
+	if err != nil {
+		return edited{}, codeAmbiguous(err)
 	}
 
-	e.doc, e.Warnings = d.dialect.parse(out.String()), warnings.list
-	if !e.onlyChanged(d, set, unset) {
-		return edited{}, fault.New(ErrAmbiguousEdit, "nothing was changed: with a stray quote or another unreadable line in the text, this edit would change how other keys read; mend that line first")
+	e := edited{doc: &Document{applied.Doc}}
+	for _, v := range generated {
+		e.Generated = append(e.Generated, v.Key)
 	}
-	e.clauses = warnings.clause("warning", "warnings") + unreadableClause(e.doc, " left in place")
+	e.Added = without(applied.Added, e.Generated)
+	e.Updated = without(applied.Updated, e.Generated)
+	e.Removed = applied.Removed
+	e.Warnings = warnings.list
+	e.clauses = warnings.clause("warning", "warnings") + unreadableClause(e.doc, "left in place")
 	return e, nil
 }
 
-// readRequest checks the keys. It names a bad one by position: it may be a secret.
-func (d dialect) readRequest(req EditRequest) (set varList, unset map[string]bool, err error) {
-	set, unset = newVarList(make([]Var, len(req.Set))), make(map[string]bool, len(req.Unset))
-	for i, v := range req.Set {
-		if flaw := d.keyFlaw(v.Key); flaw != none {
-			return set, nil, fault.New(ErrInvalidKey, "nothing was changed: in entry %d of set, %s", i+1, flawMessages[flaw])
+func codeAmbiguous(err error) error {
+	if !errors.Is(err, edit.ErrAmbiguous) {
+		return err
+	}
+	return fault.New(ErrAmbiguousEdit, "nothing was changed: with a stray quote, a value in backticks or another "+
+		"unreadable line in the text, this edit would change how other keys read; have that line mended first")
+}
+
+// checkKeys names a bad key by its position: it may be a secret.
+func (req EditRequest) checkKeys(dialect syntax.Dialect) error {
+	check := func(list string, i int, key string) error {
+		flaw := dialect.KeyFlaw(key)
+		if flaw == syntax.None {
+			return nil
 		}
-		set.put(v)
+		return fault.New(ErrInvalidKey, "nothing was changed: in entry %d of %s, %s", i+1, list, flaw.Message())
+	}
+	for i, wanted := range req.Generate {
+		if err := check("generate", i, wanted.Key); err != nil {
+			return err
+		}
+	}
+	isSet := make(map[string]bool, len(req.Set))
+	for i, v := range req.Set {
+		if err := check("set", i, v.Key); err != nil {
+			return err
+		}
+		isSet[v.Key] = true
 	}
 	for i, key := range req.Unset {
-		if flaw := d.keyFlaw(key); flaw != none {
-			return set, nil, fault.New(ErrInvalidKey, "nothing was changed: in entry %d of unset, %s", i+1, flawMessages[flaw])
+		if err := check("unset", i, key); err != nil {
+			return err
 		}
-		if _, both := set.at[key]; both {
-			return set, nil, fault.New(toolbelt.ErrInvalidArguments, "nothing was changed: %s is in both set and unset; give it in one", key)
+		if isSet[key] {
+			return errInvalid("nothing was changed: %s is in both set and unset; give it in one", key)
 		}
-		unset[key] = true
 	}
-	return set, unset, nil
+	return nil
 }
 
-// replaceValue writes v in place of the statement's value, and returns the offset
-// from which the source goes on.
-func (s *scanner) replaceValue(out *strings.Builder, v Var, warnings *tally[Note]) int {
-	tail := s.tail()
-	if s.flaw == loosePEM { // the block is the old value; left behind, its last line would be a key
-		tail = ""
+// without returns keys less those in others, in the same memory.
+func without(keys, others []string) []string {
+	dropped := make(map[string]bool, len(others))
+	for _, key := range others {
+		dropped[key] = true
 	}
-	// Without quotes the comment would become the value, or part of it: for
-	// godotenv and Compose after an empty one, for this dialect if it keeps comments.
-	mustQuote := strings.Contains(tail, "#") && (v.Value == "" || s.keepComments)
-	writeValue(out, v, mustQuote, warnings)
-	if strings.HasPrefix(tail, "#") {
-		out.WriteByte(' ')
-	}
-	return s.end - len(tail)
-}
-
-// firstBreak returns the line break that src uses.
-func firstBreak(src string) string {
-	if i := strings.IndexAny(src, "\r\n"); i >= 0 {
-		return src[i:skipBreak(src, i)]
-	}
-	return "\n"
-}
-
-// onlyChanged reports whether the edited text reads as it should. Adding or
-// removing a quote can pair a stray one anew, and so swallow the keys between.
-func (e edited) onlyChanged(old *Document, set varList, unset map[string]bool) bool {
-	for key, got := range e.doc.All() {
-		want, ok := old.Lookup(key)
-		if i, isSet := set.at[key]; isSet {
-			want, ok = set.vars[i].Value, true
-		}
-		if _, gone := unset[key]; gone || !ok || got != want {
-			return false
-		}
-	}
-	return e.doc.Len() == old.Len()+len(e.Added)-len(e.Removed)
+	return slices.DeleteFunc(keys, func(key string) bool { return dropped[key] })
 }

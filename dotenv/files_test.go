@@ -127,7 +127,7 @@ func TestEditFileWritesThroughALinkAndKeepsTheMode(t *testing.T) {
 
 func TestFailedEditWritesNothing(t *testing.T) {
 	f := newFolder(t, nil)
-	assert.ErrorIs(t, f.call("env_file_edit", args{"set": []args{setA, {"key": "a b"}}}).Err, dotenv.ErrInvalidKey)
+	assert.ErrorIs(t, f.call("env_file_edit", args{"set": []args{setA, {"key": "a b", "value": 1}}}).Err, dotenv.ErrInvalidKey)
 	assert.Empty(t, f.files())
 }
 
@@ -229,7 +229,7 @@ func TestCancelEndsTheWaitForALock(t *testing.T) {
 
 	before := runtime.NumGoroutine()
 	tool := tooltest.Find(t, f.Tools(), "env_file_edit")
-	result := tooltest.Check(t, tool, tool.Call(endingAfter(t, 2), []byte(`{"set":{"key":"A"}}`)))
+	result := tooltest.Check(t, tool, tool.Call(endingAfter(t, 2), []byte(`{"set":{"key":"A","value":1}}`)))
 	assert.ErrorIs(t, result.Err, toolbelt.ErrCanceled)
 	assert.Empty(t, f.files())
 	assert.LessOrEqual(t, runtime.NumGoroutine(), before)

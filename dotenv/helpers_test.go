@@ -77,6 +77,13 @@ func newFolder(t testing.TB, files values) folder {
 	return f
 }
 
+// with returns the folder with a new Workspace of these settings.
+func (f folder) with(config dotenv.Config) folder {
+	config.Dir = f.dir
+	f.Workspace = newWorkspace(f.t, config)
+	return f
+}
+
 func (f folder) path(name string) string { return filepath.Join(f.dir, name) }
 
 func (f folder) write(name, content string) {

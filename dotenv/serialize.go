@@ -5,16 +5,16 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
+	"github.com/toolbelt/toolbelt/dotenv/internal/edit"
+	"github.com/toolbelt/toolbelt/dotenv/internal/syntax"
 	"github.com/toolbelt/toolbelt/internal/fault"
-	"github.com/toolbelt/toolbelt/internal/text"
 )
 
 // A Var is a key and its value.
 type Var struct {
-	Key, Value string
+	Key   string `json:"key"`
+	Value string `json:"value"`
 }
 
 // SerializeOptions holds the settings of [Serialize].
@@ -46,117 +46,51 @@ func Serialize(vars []Var, opts SerializeOptions) Serialized {
 	return new(Workspace).Serialize(vars, opts)
 }
 
-// serialized adds the totals of notes, for a tool's message.
-type serialized struct {
-	Serialized
-	clauses string
+// Serialize is the function [Serialize] with the Workspace's limit on keys.
+func (w *Workspace) Serialize(vars []Var, opts SerializeOptions) Serialized {
+	out, _, _ := w.serialize(context.Background(), givenValues{vars: vars}, opts, unlimited) // only a context fails it
+	return out
 }
 
-// serialize reuses the memory of vars. It leaves out those whose positions are in
-// nested, which ascends: a model gave a list or an object for their values.
-func (d dialect) serialize(ctx context.Context, vars []Var, nested []int, opts SerializeOptions, limit int) (serialized, error) {
-	skipped, warnings := tally[Note]{limit: limit}, tally[Note]{limit: limit}
-	kept := newVarList(vars)
-	for i, v := range vars {
-		_, isNested := slices.BinarySearch(nested, i)
-		switch flaw := d.keyFlaw(v.Key); {
-		case flaw != none:
-			skipped.add(Note{Message: fmt.Sprintf("entry %d: %s", i+1, flawMessages[flaw])})
-		case isNested:
-			skipped.add(Note{Key: v.Key, Message: "the value is a list or an object; give a string, a number or a boolean"})
-		case kept.put(v):
-			warnings.add(Note{Key: v.Key, Message: "the key is given more than once, and the last value is written"})
+// serialize also returns the totals of notes, for a tool's message.
+func (w *Workspace) serialize(
+	ctx context.Context, given givenValues, opts SerializeOptions, limit int,
+) (out Serialized, clauses string, err error) {
+	skipped := tally[Note]{limit: limit}
+	warnings := tally[Note]{limit: limit}
+	warn := warnInto(&warnings)
+
+	kept := edit.NewList(len(given.vars))
+	for i, v := range given.vars {
+		flaw := w.dialect.KeyFlaw(v.Key)
+		_, nested := slices.BinarySearch(given.nested, i)
+		switch {
+		case flaw != syntax.None:
+			skipped.add(Note{Message: fmt.Sprintf("entry %d: %s", i+1, flaw.Message())})
+		case nested:
+			const message = "the value is a list or an object; give a string, a number or a boolean"
+			skipped.add(Note{Key: v.Key, Message: message})
+		default:
+			replaced := kept.Put(edit.Var{Key: v.Key, Value: v.Value})
+			if replaced {
+				warn(v.Key, "the key is given more than once, and the last value is written")
+			}
 		}
 	}
 	if opts.SortKeys {
-		slices.SortFunc(kept.vars, func(a, b Var) int { return strings.Compare(a.Key, b.Key) })
+		slices.SortFunc(kept.Vars, func(a, b edit.Var) int { return strings.Compare(a.Key, b.Key) })
 	}
-	var out strings.Builder
-	for _, v := range kept.vars {
+
+	var lines strings.Builder
+	for _, v := range kept.Vars {
 		if err := fault.Context(ctx); err != nil {
-			return serialized{}, err
+			return Serialized{}, "", err
 		}
-		writeVar(&out, v, "\n", &warnings)
+		lines.WriteString(v.Key)
+		lines.WriteByte('=')
+		lines.WriteString(edit.Spell(w.dialect, v, warn))
+		lines.WriteByte('\n')
 	}
-	return serialized{
-		Serialized{out.String(), len(kept.vars), skipped.list, warnings.list},
-		skipped.clause("entry skipped", "entries skipped") + warnings.clause("warning", "warnings"),
-	}, nil
-}
-
-// A varList holds one Var for each key: the last value, in the first position.
-type varList struct {
-	vars []Var
-	at   map[string]int32
-}
-
-// newVarList returns an empty list that fills vars from the start.
-func newVarList(vars []Var) varList { return varList{vars[:0], make(map[string]int32, len(vars))} }
-
-func (l *varList) put(v Var) (replaced bool) {
-	i, replaced := l.at[v.Key]
-	if replaced {
-		l.vars[i] = v
-	} else {
-		l.at[v.Key], l.vars = int32(len(l.vars)), append(l.vars, v)
-	}
-	return replaced
-}
-
-func writeVar(out *strings.Builder, v Var, lineBreak string, warnings *tally[Note]) {
-	out.WriteString(v.Key)
-	out.WriteByte('=')
-	writeValue(out, v, false, warnings)
-	out.WriteString(lineBreak)
-}
-
-// writeValue writes v's value, and has the lint say who will misread it.
-func writeValue(out *strings.Builder, v Var, mustQuote bool, warnings *tally[Note]) {
-	if !mustQuote && bareBytes.holds(v.Value) {
-		out.WriteString(v.Value)
-		return
-	}
-	spelling := spell(v.Value, mustQuote)
-	out.WriteString(spelling)
-	if readers := misreaders("K=" + spelling); readers != 0 {
-		warnings.add(Note{Key: v.Key, Message: "no spelling of this value suits every reader; it is read differently by " + text.Join(readers.list())})
-	}
-}
-
-// bareBytes mean only themselves to every reader.
-var bareBytes = alphanumericAnd("_./:@+,=%-")
-
-// spell returns the spelling of an awkward value that most readers take alike.
-func spell(value string, mustQuote bool) string {
-	// A closing quote after a last line of "KEY=" could be taken for an opening one.
-	oneLine := strings.Contains(value, "\n") && endsInHead(value)
-	finalBackslash := strings.HasSuffix(value, `\`)
-	switch {
-	case !oneLine && !finalBackslash && !strings.ContainsAny(value, "'\r"):
-		return "'" + value + "'"
-	case finalBackslash && !mustQuote && !strings.ContainsFunc(value, needsQuotes):
-		return value // godotenv takes any quote after a backslash for an escaped one
-	}
-	out := append(make([]byte, 0, len(value)+8), '"')
-	for i := range len(value) {
-		switch b := value[i]; {
-		case b == '\r':
-			out = append(out, `\r`...)
-		case b == '\n' && oneLine:
-			out = append(out, `\n`...)
-		case b == '\\' || b == '"' || b == '`' || b == '$' && i+1 < len(value) && shellExpands[value[i+1]]:
-			out = append(out, '\\', b)
-		default:
-			out = append(out, b)
-		}
-	}
-	return string(append(out, '"'))
-}
-
-// needsQuotes keeps a value such as "a; reboot \" from running in a shell.
-func needsQuotes(r rune) bool {
-	if r >= utf8.RuneSelf {
-		return !unicode.IsLetter(r)
-	}
-	return r != '\\' && !bareBytes[r]
+	out = Serialized{Text: lines.String(), Count: len(kept.Vars), Skipped: skipped.list, Warnings: warnings.list}
+	return out, skipped.clause("entry skipped", "entries skipped") + warnings.clause("warning", "warnings"), nil
 }

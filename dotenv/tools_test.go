@@ -28,7 +28,7 @@ var textCalls = map[string]args{
 
 func TestFileToolsNeedADirOrAnExecutor(t *testing.T) {
 	assert.Len(t, newWorkspace(t, dotenv.Config{}).Tools(), len(textCalls))
-	assert.Len(t, inMemory(t, nil).Tools(), len(textCalls)+3)
+	assert.Len(t, inMemory(t, nil).Tools(), len(textCalls)+4)
 }
 
 func TestTextToolsNeverCallTheExecutor(t *testing.T) {
@@ -55,7 +55,7 @@ func TestDefinitionsAreShort(t *testing.T) {
 	for _, tool := range tools {
 		size += len(tool.Name) + len(tool.Description) + len(tool.InputSchema)
 	}
-	assert.Less(t, size/len(tools), 1300)
+	assert.Less(t, size/len(tools), 1050)
 	assert.NotContains(t, string(tooltest.Find(t, tools, "env_file_check").InputSchema), "pattern")
 }
 
@@ -105,6 +105,7 @@ func TestToolsList200NotesOfAKind(t *testing.T) {
 			return items
 		}
 		f := newFolder(t, values{"junk.env": junk, "lines.env": lines, "pieces.env": numbered("K%d==\n", n)})
+		f = f.with(dotenv.Config{MaxResultBytes: 1 << 20})
 		for _, c := range []struct {
 			tool, field string
 			args        args

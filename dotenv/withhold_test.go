@@ -21,7 +21,10 @@ func shownKeys(t *testing.T, text string) (keys []string) {
 	for _, info := range report.Keys {
 		keys = append(keys, info.Key)
 	}
-	require.Len(t, report.Withheld, dotenv.Parse(text).Len()-len(keys))
+	// Each key is either named or reported as withheld.
+	all, err := inMemory(t, values{".env": text}).DiffFiles(t.Context(), ".env", ".env")
+	require.NoError(t, err)
+	require.Len(t, report.Withheld, all.Same-len(keys))
 	return keys
 }
 
@@ -34,7 +37,7 @@ var leakCases = []struct{ name, text, piece string }{
 	{"a pasted password", "FIRST=1\nXk9mP2q=L7 $w", "Xk9mP2q"},
 	{"a token glued to words", "FIRST=1\nproductiondatabaseauthorizationvalueq7Zp2Xv9Lm4Kd8Rw=x", "q7Zp2Xv9"},
 	{"wrapped base64", "FIRST=" + strings.Repeat("QUJD", 19) + "\nREU=", "REU"},
-	{"wrapped base64 under a bad key", "FIRST=1\na.b=" + strings.Repeat("QUJd", 19) + "\nREU=", "REU"},
+	{"wrapped base64 under a bad key", "FIRST=1\na/b=" + strings.Repeat("QUJd", 19) + "\nREU=", "REU"},
 	{"a value that lost its opening quote", "FIRST=QUJD\nQU+D\nREU=\"", "REU"},
 	{"a PEM block with no end", "FIRST=-----BEGIN K-----\nQU+D\nREU=", "REU"},
 	{"a value that lost its closing quote", "FIRST=1\nK=\"a\n\nopen_sesame=x y", "open_sesame"},

@@ -1,0 +1,147 @@
+package dotenv
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/dotenv/internal/syntax"
+	"github.com/toolbelt/toolbelt/dotenv/internal/withhold"
+	"github.com/toolbelt/toolbelt/internal/fault"
+	"github.com/toolbelt/toolbelt/internal/secret"
+	"github.com/toolbelt/toolbelt/internal/text"
+)
+
+// An envFile is a File with its name and what its text says.
+type envFile struct {
+	File
+	name string
+	doc  *Document
+}
+
+// realName is the name of the file that holds the bytes.
+func (f envFile) realName() string { return cmp.Or(f.Link, f.name) }
+
+// isTemplate goes by the file that holds the bytes: a link called .env.example may
+// lead to real values.
+func (f envFile) isTemplate() bool { return secret.IsTemplate(f.realName()) }
+
+const utf16Message = "the file is UTF-16, which is unreadable by other programs; save it as UTF-8"
+
+func hasUTF16Mark(data []byte) bool {
+	return bytes.HasPrefix(data, []byte{0xff, 0xfe}) || bytes.HasPrefix(data, []byte{0xfe, 0xff})
+}
+
+// startsWithNUL reports whether data is like UTF-16 that has no mark.
+func startsWithNUL(data []byte) bool { return slices.Contains(data[:min(2, len(data))], 0) }
+
+// fileDialect takes keys with dots and dashes, as the readers of real files do.
+func (w *Workspace) fileDialect() syntax.Dialect {
+	dialect := w.dialect
+	dialect.DottedKeys = true
+	return dialect
+}
+
+// parseFile keeps a UTF-8 byte order mark, for an edit to keep and the lint to find.
+func (w *Workspace) parseFile(name string, file File) (envFile, error) {
+	data := file.Data
+	if hasUTF16Mark(data) {
+		var err error
+		data, err = text.Decode(data)
+		if err != nil {
+			return envFile{}, fmt.Errorf("decoding UTF-16: %w", err)
+		}
+	}
+	return envFile{File: file, name: name, doc: &Document{w.fileDialect().Parse(string(data))}}, nil
+}
+
+// load reads and parses a file, which is empty if it does not exist.
+func (w *Workspace) load(ctx context.Context, name string) (envFile, error) {
+	file, err := w.files.Load(ctx, name)
+	if err != nil {
+		return envFile{}, err
+	}
+	return w.parseFile(name, file)
+}
+
+// read is load for a caller's path to a file that must exist.
+func (w *Workspace) read(ctx context.Context, given string) (envFile, error) {
+	name, err := w.fileName(given)
+	if err != nil {
+		return envFile{}, err
+	}
+	file, err := w.load(ctx, name)
+	if err == nil && !file.Exists {
+		return envFile{}, w.errNoFile(ctx, name)
+	}
+	return file, err
+}
+
+// errNoFile names the files that the caller may have meant, or can start from.
+func (w *Workspace) errNoFile(ctx context.Context, name string) error {
+	const mostNames = 20
+	names, _ := w.envNames(ctx, path.Dir(name)) // they are only a hint
+	if len(names) == 0 {
+		return fault.New(toolbelt.ErrNotFound, "there is no file %s; check the path, or create it with env_file_edit",
+			text.Quote(name))
+	}
+	return fault.New(toolbelt.ErrNotFound,
+		"there is no file %s; name one of %s, or create it with env_file_edit, which copies a template given as from",
+		text.Quote(name), text.Join(names[:min(len(names), mostNames)]))
+}
+
+// envNames returns the names of the files in dir that are within reach, sorted.
+func (w *Workspace) envNames(ctx context.Context, dir string) ([]string, error) {
+	bases, err := w.files.List(ctx, dir)
+	var names []string
+	for _, base := range bases {
+		if isEnvName(base) {
+			names = append(names, path.Join(dir, base))
+		}
+	}
+	slices.Sort(names)
+	return names, err
+}
+
+// profiles returns the suffixes of the .env.* files in dir, sorted.
+func (w *Workspace) profiles(ctx context.Context, dir string) ([]string, error) {
+	names, err := w.envNames(ctx, dir)
+	var profiles []string
+	for _, name := range names {
+		profile, ok := strings.CutPrefix(path.Base(name), profilePrefix)
+		if ok {
+			profiles = append(profiles, profile)
+		}
+	}
+	return profiles, err
+}
+
+// A keyFilter knows which keys of a file a result may name. The others may be
+// pieces of secrets.
+type keyFilter struct {
+	doc      *Document
+	withheld []bool // by index
+}
+
+func newKeyFilter(doc *Document) keyFilter {
+	return keyFilter{doc: doc, withheld: withhold.Keys(&doc.parsed)}
+}
+
+func (f keyFilter) withholds(key string) bool {
+	i := f.doc.parsed.Index(key)
+	return i < 0 || f.withheld[i]
+}
+
+// apply returns keys without those that are withheld, in the same memory.
+func (f keyFilter) apply(keys []string) []string {
+	keys = slices.DeleteFunc(keys, f.withholds)
+	if len(keys) == 0 {
+		return nil
+	}
+	return keys
+}

@@ -1,0 +1,86 @@
+package dotenv
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/internal/atomicfile"
+	"github.com/toolbelt/toolbelt/internal/fault"
+	"github.com/toolbelt/toolbelt/internal/secret"
+	"github.com/toolbelt/toolbelt/internal/text"
+)
+
+const (
+	defaultName   = ".env"
+	profilePrefix = ".env."
+
+	// bareTemplate is CodeIgniter's template. It is only read, as a script may have that name too.
+	bareTemplate = "env"
+)
+
+// isEnvName reports whether the file tools may touch a file called base.
+func isEnvName(base string) bool {
+	// On Windows, "run.bat:x.env" would name a stream of run.bat.
+	isOdd := func(r rune) bool { return r == ':' || r == '\\' || unicode.IsControl(r) }
+	if strings.ContainsFunc(base, isOdd) || strings.HasSuffix(base, atomicfile.TempSuffix) {
+		return false
+	}
+	isProfile := strings.HasPrefix(base, profilePrefix) && base != profilePrefix
+	return isProfile || strings.HasSuffix(base, defaultName) || isTemplateName(base)
+}
+
+// isTemplateName takes env, env.example, .env-sample and .mcp.env.example. The last
+// part must be the one that makes it a template, which keeps env.example.ts out.
+func isTemplateName(base string) bool {
+	if base == bareTemplate {
+		return true
+	}
+	parts := strings.FieldsFunc(base, func(r rune) bool { return r == '.' || r == '-' || r == '_' })
+	return len(parts) > 1 && slices.Contains(parts, "env") && secret.IsTemplate("."+parts[len(parts)-1])
+}
+
+func errNotEnvFile(name string) error {
+	return fault.New(toolbelt.ErrOutsideRoot, "%s is out of reach; name a file below the working directory that is "+
+		"called .env, .env.* or *.env, or a template such as env.example, as any file that it links to must be",
+		text.Quote(name))
+}
+
+// fileName returns the Executor's name for a caller's path. Every way to the
+// Executor leads through it.
+func (w *Workspace) fileName(given string) (string, error) {
+	if w.files == nil {
+		return "", errInvalid("this Workspace has no files; set Config.Dir or Config.Executor")
+	}
+	name := filepath.Clean(cmp.Or(given, defaultName))
+	if filepath.IsAbs(name) && w.dir != "" {
+		name = relativeTo(w.dir, name)
+	}
+	if !filepath.IsLocal(name) || !isEnvName(filepath.Base(name)) {
+		return "", errNotEnvFile(given)
+	}
+	return filepath.ToSlash(name), nil
+}
+
+// relativeTo returns an absolute name as a path from dir, which is not local if
+// name is outside. Either may be spelled through a symlink, as /var is on macOS.
+func relativeTo(dir, name string) string {
+	relative, _ := filepath.Rel(dir, name) // on failure it is empty, and so not local
+	if filepath.IsLocal(relative) {
+		return relative
+	}
+	realDir, err := atomicfile.Resolve(dir)
+	if err != nil {
+		return ""
+	}
+	// The file itself is not followed: it matters whether it is a link.
+	realParent, err := atomicfile.Resolve(filepath.Dir(name))
+	if err != nil {
+		return ""
+	}
+	relative, _ = filepath.Rel(realDir, filepath.Join(realParent, filepath.Base(name)))
+	return relative
+}

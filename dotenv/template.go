@@ -1,0 +1,85 @@
+package dotenv
+
+import (
+	"context"
+	"path"
+	"slices"
+
+	"github.com/toolbelt/toolbelt/dotenv/internal/placeholder"
+	"github.com/toolbelt/toolbelt/internal/fault"
+	"github.com/toolbelt/toolbelt/internal/secret"
+	"github.com/toolbelt/toolbelt/internal/text"
+)
+
+// besides returns the templates in the directory of name, or else the real files.
+// One that cannot be loaded is passed over.
+func (w *Workspace) besides(ctx context.Context, name string, templates bool) ([]*Document, error) {
+	names, err := w.envNames(ctx, path.Dir(name))
+	if err != nil {
+		return nil, err
+	}
+	var docs []*Document
+	for _, other := range names {
+		if secret.IsTemplate(other) != templates {
+			continue
+		}
+		file, err := w.load(ctx, other)
+		if err == nil && file.isTemplate() == templates {
+			docs = append(docs, file.doc)
+		}
+	}
+	return docs, fault.Context(ctx)
+}
+
+// checkLink refuses to write through a link into a template: the caller takes the
+// file for one that is not committed.
+func checkLink(file envFile) error {
+	if file.Link == "" || !file.isTemplate() {
+		return nil
+	}
+	return fault.New(ErrWouldLeak, "nothing was changed: %s is a link to the template %s, which is usually "+
+		"committed; make a profile such as .env.dev with env_file_edit and from, then call env_file_switch",
+		text.Quote(file.name), text.Quote(file.Link))
+}
+
+// checkTemplateEdit refuses the parts of a request that would put secrets, whatever
+// they are, into a template. source is nil without From.
+func checkTemplateEdit(name string, req EditRequest, source *envFile) error {
+	switch {
+	case len(req.Generate) > 0:
+		return fault.New(ErrWouldLeak, "nothing was changed: %s is a template, which is usually committed; "+
+			"generate into .env, with the template as from", text.Quote(name))
+	case source != nil && !source.isTemplate():
+		return fault.New(ErrWouldLeak, "nothing was changed: %s is a template, which is usually committed, and %s "+
+			"holds real values; list the keys with env_file_check, and set each to \"\" or a placeholder",
+			text.Quote(name), text.Quote(source.name))
+	}
+	return nil
+}
+
+// checkTemplateValues refuses an edit that gives a template a value that looks like
+// a secret, or that is a secret of one of the real files.
+func checkTemplateValues(before envFile, after *Document, realFiles []*Document) error {
+	for key, value := range after.All() {
+		old, _ := before.doc.Lookup(key)
+		if value == old || placeholder.Is(value) {
+			continue
+		}
+		namedSecret := secret.IsName(key) && isCredential(value) &&
+			(secret.LooksRandom(value) || anyHas(realFiles, key, value))
+		if namedSecret || hasSecretShape(value) {
+			return fault.New(ErrWouldLeak, "nothing was changed: %s is a template, which is usually committed, and "+
+				"its line %d would hold what looks like a secret; set \"\" or a placeholder such as changeme",
+				text.Quote(before.name), after.Line(key))
+		}
+	}
+	return nil
+}
+
+// hasSecretShape lets postgres://user:password@db and the like pass.
+func hasSecretShape(value string) bool {
+	return slices.ContainsFunc(secret.Find(value, secret.Shapes), func(match secret.Match) bool {
+		found := value[match.Start:match.End]
+		return !placeholder.Is(found) && !slices.Contains([]string{"password", "pass", "secret"}, found)
+	})
+}
