@@ -72,9 +72,12 @@ func (f *fields) scanClock(c *cursor) {
 		}
 		hasSeconds = width >= 6
 	}
-	if !hasSeconds {
-		return
+	if hasSeconds {
+		f.scanSeconds(c)
 	}
+}
+
+func (f *fields) scanSeconds(c *cursor) {
 	f.second = c.number(2, 2)
 	if c.skip(".") || c.skip(",") {
 		f.milli = c.thousandths()
@@ -106,13 +109,19 @@ func (f *fields) scanZone(c *cursor) {
 	c.skip(" UTC")
 }
 
+// clock returns the time since midnight, and whether a clock can show it. 24:00 counts.
+func (f *fields) clock() (Wall, bool) {
+	clock := Wall((f.hour*60+f.minute)*60+f.second)*1000 + Wall(f.milli)
+	return clock, f.minute <= 59 && f.second <= 59 && clock <= Day
+}
+
 func (f *fields) stamp() (Stamp, error) {
 	date, ok := Date(f.year, time.Month(f.month), f.day)
 	if !ok {
 		return Stamp{}, errors.New("is not a date in the calendar")
 	}
-	clock := Wall((f.hour*60+f.minute)*60+f.second)*1000 + Wall(f.milli)
-	if f.minute > 59 || f.second > 59 || clock > Day {
+	clock, ok := f.clock()
+	if !ok {
 		return Stamp{}, errors.New("is not a time on the clock")
 	}
 	if f.offsetHour > 18 || f.offsetMinute > 59 || f.zoneWord == "Z" && f.offsetSign != 0 {

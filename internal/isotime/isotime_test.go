@@ -119,6 +119,21 @@ func TestLastIsTheSecondReadingOfARepeatedTime(t *testing.T) {
 	}
 }
 
+func TestClock(t *testing.T) {
+	for in, want := range map[string]string{
+		"09:30": "09:30:00", "9:30:15.5": "09:30:15.5", "9:30 PM": "21:30:00", "9pm": "21:00:00",
+		"12:05 a.m.": "00:05:00", "12:05\u202fPM": "12:05:00", "01:00:00 p. m.": "13:00:00", "24:00": "00:00:00",
+	} {
+		got, ok := Clock(in)
+		assert.True(t, ok, in)
+		assert.Equal(t, want, got.Calendar().Format("15:04:05.999"), in)
+	}
+	for _, in := range []string{"", "9", "0930", "13:00 PM", "0:30 am", "9:5", "9:60", "24:01", "9:30 EST", "9:30Z"} {
+		_, ok := Clock(in)
+		assert.False(t, ok, in)
+	}
+}
+
 // What is read, written as a result shows it, reads back as the same instant.
 func FuzzParse(f *testing.F) {
 	for _, tc := range goodTimes {

@@ -63,6 +63,18 @@ func (w Wall) Last(zone *time.Location) time.Time {
 	return time.UnixMilli(second).In(zone)
 }
 
+// After is First, unless only the second reading of a repeated time follows start.
+func (w Wall) After(start time.Time, zone *time.Location) time.Time {
+	first := w.First(zone)
+	if first.After(start) {
+		return first
+	}
+	if last := w.Last(zone); last.After(start) {
+		return last
+	}
+	return first
+}
+
 // StartOfDay returns the first instant of w's day. Where the clocks skip midnight,
 // that is the jump.
 func (w Wall) StartOfDay(zone *time.Location) time.Time {
