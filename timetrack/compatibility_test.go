@@ -21,7 +21,8 @@ import (
 func TestAVersion1LedgerOpensWhole(t *testing.T) {
 	data, err := os.ReadFile("testdata/ledger-v1.json")
 	require.NoError(t, err)
-	require.Equal(t, "39db8cf6ce365b2b5e60d79d951a2fb6dabac46ac0f03ad3cf4b4885c85ac44d", fmt.Sprintf("%x", sha256.Sum256(data)))
+	const checksum = "39db8cf6ce365b2b5e60d79d951a2fb6dabac46ac0f03ad3cf4b4885c85ac44d"
+	require.Equal(t, checksum, fmt.Sprintf("%x", sha256.Sum256(data)))
 
 	type entry struct {
 		id, task, project, note string
@@ -33,8 +34,14 @@ func TestAVersion1LedgerOpensWhole(t *testing.T) {
 		{"t5", "latest", "general", "", nil, "2199-12-31T23:59:00Z", "2199-12-31T23:59:59.999Z"},
 		{"t7", "no length", "general", "", nil, "2026-03-04T12:00:00Z", "2026-03-04T12:00:00Z"},
 		{"t8", "open", "general", "", nil, "2026-03-04T11:00:00Z", open},
-		{"t6", strings.Repeat("t", 1000), strings.Repeat("p", 1000), strings.Repeat("n", 8000), []string{strings.Repeat("g", 100)}, "2026-03-03T10:00:00Z", "2026-03-03T10:15:00Z"},
-		{"t2", "Überprüfung 日本語 🚀", "café \"<&>\"", "line one\r\n\tline two \\ \x00 \u2028", []string{"a, b"}, "2026-03-02T09:30:00.001Z", "2026-03-03T00:15:00.999Z"},
+		{
+			"t6", strings.Repeat("t", 1000), strings.Repeat("p", 1000), strings.Repeat("n", 8000),
+			[]string{strings.Repeat("g", 100)}, "2026-03-03T10:00:00Z", "2026-03-03T10:15:00Z",
+		},
+		{
+			"t2", "Überprüfung 日本語 🚀", "café \"<&>\"", "line one\r\n\tline two \\ \x00 \u2028",
+			[]string{"a, b"}, "2026-03-02T09:30:00.001Z", "2026-03-03T00:15:00.999Z",
+		},
 		{"t1", "review", "site", "", []string{"api", "billable"}, "2026-03-02T09:00:00Z", "2026-03-02T10:00:00Z"},
 		{"ext-1", "imported", "general", "edited", nil, "2026-01-01T09:00:00Z", "2026-01-01T09:30:00Z"},
 		{"t4", "earliest", "general", "", nil, "1970-01-01T00:00:00Z", "1970-01-01T00:01:00Z"},
@@ -42,8 +49,9 @@ func TestAVersion1LedgerOpensWhole(t *testing.T) {
 
 	path := filepath.Join(t.TempDir(), "ledger.json")
 	require.NoError(t, os.WriteFile(path, data, 0o600))
+	now := func() time.Time { return time.Date(2026, 3, 4, 13, 0, 0, 0, time.UTC) }
 	reopen := func() *timetrack.Tracker {
-		tracker, err := timetrack.New(timetrack.Config{StoragePath: path, Now: func() time.Time { return time.Date(2026, 3, 4, 13, 0, 0, 0, time.UTC) }})
+		tracker, err := timetrack.New(timetrack.Config{StoragePath: path, Now: now})
 		require.NoError(t, err)
 		list, err := tracker.List(t.Context(), timetrack.ReportOptions{})
 		require.NoError(t, err)
@@ -51,7 +59,9 @@ func TestAVersion1LedgerOpensWhole(t *testing.T) {
 		assert.Empty(t, list.Warnings)
 		var got []entry
 		for _, e := range list.Entries {
-			got = append(got, entry{e.ID, e.Task, e.Project, e.Note, append([]string(nil), e.Tags...), e.Start.Format(time.RFC3339Nano), e.End.Format(time.RFC3339Nano)})
+			got = append(got, entry{
+				e.ID, e.Task, e.Project, e.Note, e.Tags, e.Start.Format(time.RFC3339Nano), e.End.Format(time.RFC3339Nano),
+			})
 		}
 		assert.Equal(t, want, got)
 		return tracker
@@ -63,7 +73,8 @@ func TestAVersion1LedgerOpensWhole(t *testing.T) {
 	assert.EqualValues(t, 59_999+7_200_000+900_000+53_100_998+3_600_000+1_800_000+60_000, status.Total)
 
 	// A write keeps all of it, and does not give out the id of the deleted t9.
-	change, err := tracker.Log(t.Context(), timetrack.LogRequest{Task: "new", Start: time.Date(2026, 3, 4, 9, 0, 0, 0, time.UTC)})
+	nine := time.Date(2026, 3, 4, 9, 0, 0, 0, time.UTC)
+	change, err := tracker.Log(t.Context(), timetrack.LogRequest{Task: "new", Start: nine})
 	require.NoError(t, err)
 	require.True(t, change.Saved)
 	assert.Equal(t, "t10", change.Entry.ID)

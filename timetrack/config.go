@@ -2,12 +2,15 @@ package timetrack
 
 import (
 	"cmp"
+	"context"
 	"path/filepath"
 	"time"
 
 	"github.com/toolbelt/toolbelt"
-	"github.com/toolbelt/toolbelt/internal/fault"
 	"github.com/toolbelt/toolbelt/internal/jsontool"
+	"github.com/toolbelt/toolbelt/timetrack/internal/book"
+	"github.com/toolbelt/toolbelt/timetrack/internal/folder"
+	"github.com/toolbelt/toolbelt/timetrack/internal/store"
 )
 
 // Config sets up a [Tracker]. The zero Config keeps a ledger in memory, in UTC.
@@ -17,6 +20,10 @@ type Config struct {
 	// the storage in results.
 	StoragePath string
 
+	// Dir is the directory below which files are exported and imported. Empty means
+	// that none are, and leaves timer_export and timer_import out.
+	Dir string
+
 	// DefaultProject is the project of a new entry that names none. Empty means
 	// "general".
 	DefaultProject string
@@ -24,6 +31,19 @@ type Config struct {
 	// Location is the zone of days and of times without an offset, where a call
 	// names none. Nil means UTC.
 	Location *time.Location
+
+	// Rates give reports and timesheets their amounts. A call's own rate for a
+	// project takes the place of the one here.
+	Rates []Rate
+
+	// LongEntry is the length past which an entry gets a warning. Zero means 12 hours.
+	LongEntry time.Duration
+
+	// Approve is asked once about each call that would change the ledger or write a
+	// file. An error gives [toolbelt.ErrDeclined], and nothing changes. No lock is
+	// held while it waits, and the change is dated from when it was asked. Nil
+	// approves everything.
+	Approve func(context.Context, toolbelt.Change) error
 
 	// MaxResultBytes bounds the JSON of a tool's result. Zero means 40,000. The Go
 	// API is not cut.
@@ -36,41 +56,56 @@ type Config struct {
 	Now func() time.Time
 }
 
-// A Tracker is a [Ledger] with a clock and storage. Each call sees what other
-// processes have written up to then. It is safe for concurrent use.
-type Tracker struct {
-	store   *store
-	project string
-	zone    *time.Location
-	budget  int
-	clock   func() time.Time
-}
-
 // New returns a Tracker. It does not touch the storage: a ledger that cannot be
 // read shows in the [State] of each call.
 func New(cfg Config) (*Tracker, error) {
-	budget, err := jsontool.Budget(cfg.MaxResultBytes)
+	t := &Tracker{zone: cmp.Or(cfg.Location, time.UTC), clock: cfg.Now, approve: cfg.Approve, path: cfg.StoragePath}
+	if t.clock == nil {
+		t.clock = time.Now
+	}
+	var err error
+	t.budget, err = jsontool.Budget(cfg.MaxResultBytes)
 	if err != nil {
 		return nil, err
 	}
-	defaults, err := details{project: cfg.DefaultProject}.clean()
+	t.settings, err = cfg.settings()
 	if err != nil {
-		return nil, fault.New(toolbelt.ErrInvalidArguments, "Config.DefaultProject: %w", err)
+		return nil, err
 	}
-	if cfg.StoragePath != "" && cfg.Executor == nil {
-		if cfg.StoragePath, err = filepath.Abs(cfg.StoragePath); err != nil {
-			return nil, fault.New(toolbelt.ErrInvalidArguments, "Config.StoragePath: %w", err)
+	if cfg.Dir != "" {
+		dir, err := filepath.Abs(cfg.Dir)
+		if err != nil {
+			return nil, invalid("Config.Dir: %w", err)
 		}
-		cfg.Executor = LocalExecutor{Path: cfg.StoragePath}
+		t.dir = folder.Folder(dir)
 	}
-	if cfg.Now == nil {
-		cfg.Now = time.Now
+
+	switch {
+	case cfg.Executor != nil:
+		t.store = store.New(storage{cfg.Executor})
+	case cfg.StoragePath == "":
+		t.store = store.New(nil)
+	default:
+		t.path, err = filepath.Abs(cfg.StoragePath)
+		if err != nil {
+			return nil, invalid("Config.StoragePath: %w", err)
+		}
+		t.store = store.New(storage{LocalExecutor{Path: t.path}})
 	}
-	return &Tracker{
-		store:   newStore(cfg.Executor, cfg.StoragePath),
-		project: defaults.project,
-		zone:    cmp.Or(cfg.Location, time.UTC),
-		budget:  budget,
-		clock:   cfg.Now,
-	}, nil
+	return t, nil
+}
+
+func (cfg Config) settings() (settings, error) {
+	defaults, err := book.Clean(book.Entry{Project: cfg.DefaultProject})
+	if err != nil {
+		return settings{}, invalid("Config.DefaultProject: %w", err)
+	}
+	rates, err := parseRates(cfg.Rates)
+	if err != nil {
+		return settings{}, invalid("Config.Rates: %w", err)
+	}
+	if cfg.LongEntry < 0 {
+		return settings{}, invalid("Config.LongEntry is negative; give a length, or 0 for 12 hours")
+	}
+	return settings{project: defaults.Project, rates: rates, longEntry: cfg.LongEntry}, nil
 }

@@ -10,10 +10,11 @@
 //
 //   - A [Ledger] is the entries and their rules, with no clock and no file.
 //     [ParseLedger] and [Ledger.Encode] read and write its JSON.
-//   - A [Tracker], from [New], has the same methods. It reads the clock, and keeps
-//     the ledger in a file or behind another [Executor].
+//   - A [Tracker], from [New], has the same methods. It reads the clock, keeps
+//     the ledger in a file or behind another [Executor], and can undo.
 //   - [Tracker.Tools] gives a model timer_start, timer_stop, timer_status,
-//     timer_log, timer_report, timer_list and timer_edit.
+//     timer_log, timer_report, timer_list, timer_edit and timer_undo, and with
+//     [Config.Dir] timer_export and timer_import.
 //
 // A change that cannot be written still succeeds, in memory, so that a full disk
 // does not stop the timer. [State] says so, and the change goes out with the next

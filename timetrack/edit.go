@@ -2,101 +2,281 @@ package timetrack
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/internal/fault"
+	"github.com/toolbelt/toolbelt/internal/text"
+	"github.com/toolbelt/toolbelt/timetrack/internal/book"
+	"github.com/toolbelt/toolbelt/timetrack/internal/ledgerjson"
+	"github.com/toolbelt/toolbelt/timetrack/internal/spoken"
 )
 
-// An EditRequest changes or deletes one entry. A zero field leaves that part as it is.
+// An EditRequest changes or deletes entries. A zero field leaves that part as it is.
 type EditRequest struct {
-	// ID is required.
-	ID string
+	// One of ID, IDs and Where is required. Where chooses whole entries by its window and
+	// filters, of which it needs at least one.
+	ID    string
+	IDs   []string
+	Where ReportOptions
+
+	// Run makes an edit with IDs or Where, which is otherwise a preview.
+	Run bool
 
 	Task, Project string
-	Tags          []string
 	Note          string
 
-	// End, on the open entry, stops the timer.
+	// Tags replaces all tags. AddTags and RemoveTags leave the others.
+	Tags, AddTags, RemoveTags []string
+
+	// Start and End are for one entry. End, on the open one, stops the timer.
 	Start, End time.Time
 
-	// ClearTags and ClearNote empty those fields.
-	ClearTags, ClearNote bool
+	// ClearTags and ClearNote empty those fields. ClearEnd reopens one entry.
+	ClearTags, ClearNote, ClearEnd bool
 
-	// Delete removes the entry, and goes with no other change. On the open entry it
+	// Delete removes the entries, and goes with no other change. On the open entry it
 	// cancels the timer.
 	Delete bool
+
+	spokenStart, spokenEnd spoken.Time
 }
 
-// Edit changes or deletes an entry. The result holds the entry as it was, so that
-// the edit can be undone.
+// Bulk is what an edit with IDs or Where did, or would do.
+type Bulk struct {
+	// Preview means that nothing was changed.
+	Preview bool `json:"preview"`
+
+	// IDs are those of the chosen entries, oldest first, and Total is their time.
+	IDs   []string `json:"ids"`
+	Total Millis   `json:"totalMs"`
+
+	// Unchanged counts the chosen entries that were already as asked.
+	Unchanged int `json:"unchanged"`
+}
+
+// Edit changes or deletes entries, all or none. For an ID, the result holds the entry
+// as it was.
 func (l *Ledger) Edit(now time.Time, req EditRequest) (Change, error) {
-	c := Change{State: l.stateAt(now)}
-	d, err := req.check()
+	change := Change{State: l.stateAt(now)}
+	req, err := req.cleaned()
 	if err != nil {
-		return c, err
+		return change, err
 	}
-	r := l.find(strings.TrimSpace(req.ID))
-	if r == nil {
-		return c, unknownEntry(req.ID)
+	entries, err := l.toEdit(now, req, &change.State)
+	if err != nil {
+		return change, err
 	}
-	if req.Delete {
-		c.Previous = r.entry(now)
-		l.remove(r)
-		return c, nil
-	}
-
-	next := *r
-	next.task, next.project = cmp.Or(d.task, r.task), cmp.Or(d.project, r.project)
-	if d.note != "" || req.ClearNote {
-		next.note = d.note
-	}
-	if len(d.tags) > 0 || req.ClearTags {
-		next.tags = d.tags
-	}
-	if !req.Start.IsZero() {
-		if next.start, err = entryTime(ErrInvalidStart, req.Start, now); err != nil {
-			return c, err
+	steps := make([]book.Step, len(entries))
+	for i, e := range entries {
+		steps[i], err = l.editStep(now, req, e)
+		if err != nil {
+			return change, err
 		}
 	}
-	if !req.End.IsZero() {
-		if next.end, err = entryTime(ErrInvalidEnd, req.End, now); err != nil {
-			return c, err
+
+	if req.previews() {
+		l = l.trial()
+	}
+	if len(steps) > 0 {
+		l.apply(now, &change.State, req.summary(entries, steps[0].After, now), steps...)
+	}
+	if req.ID != "" {
+		change.Previous = entryAt(steps[0].Before, now)
+		change.Entry = entryAt(steps[0].After, now)
+		return change, nil
+	}
+	change.Bulk = &Bulk{Preview: req.previews(), Total: totalLength(entries, now)}
+	for _, step := range steps {
+		change.Bulk.IDs = append(change.Bulk.IDs, step.ID())
+		if step.After == step.Before {
+			change.Bulk.Unchanged++
 		}
 	}
-	moved := next.start != r.start || next.end != r.end
-	if moved && next.end != running && next.end <= next.start {
-		return c, notAfter(next.start, next.end, now)
-	}
-
-	c.Previous = r.entry(now)
-	l.replace(r, next)
-	c.Entry = r.entry(now)
-	if moved {
-		l.warnOfOverlap(&c.State, r, now)
-	}
-	return c, nil
+	return change, nil
 }
 
-// check returns the request's new text, unless it asks for nothing or for two
-// things that cannot both be done.
-func (req EditRequest) check() (details, error) {
-	d, err := details{task: req.Task, project: req.Project, tags: req.Tags, note: req.Note}.clean()
-	changes := d.task != "" || d.project != "" || d.note != "" || len(d.tags) > 0 ||
-		!req.Start.IsZero() || !req.End.IsZero() || req.ClearTags || req.ClearNote
-	switch {
-	case err != nil:
-	case strings.TrimSpace(req.ID) == "":
-		err = fault.New(toolbelt.ErrInvalidArguments, "id is missing; timer_list shows the ids")
-	case req.Task != "" && d.task == "":
-		err = errBlankTask
-	case req.Delete && changes:
-		err = fault.New(toolbelt.ErrInvalidArguments, "delete goes with no other change; send one or the other")
-	case !req.Delete && !changes:
-		err = fault.New(toolbelt.ErrInvalidArguments, "there is nothing to change; give task, project, tags, note, start, end, clear or delete")
-	case req.ClearNote && d.note != "" || req.ClearTags && len(d.tags) > 0:
-		err = fault.New(toolbelt.ErrInvalidArguments, "a field is both set and named in clear; send one or the other")
+func (req EditRequest) previews() bool {
+	return strings.TrimSpace(req.ID) == "" && !req.Run
+}
+
+func (req EditRequest) movesTimes() bool {
+	return !req.spokenStart.Or(req.Start).IsZero() || !req.spokenEnd.Or(req.End).IsZero() || req.ClearEnd
+}
+
+// replaces reports whether the request does more than add tags.
+func (req EditRequest) replaces() bool {
+	setsText := req.Task != "" || req.Project != "" || req.Note != "" || len(req.Tags) > 0
+	return setsText || len(req.RemoveTags) > 0 || req.ClearTags || req.ClearNote || req.movesTimes()
+}
+
+// cleaned returns the request with its text as it is stored, unless it asks for nothing
+// or for two things that cannot both be done.
+func (req EditRequest) cleaned() (EditRequest, error) {
+	blankTask := req.Task != "" && strings.TrimSpace(req.Task) == ""
+	set, setErr := book.Clean(book.Entry{Task: req.Task, Project: req.Project, Tags: req.Tags, Note: req.Note})
+	added, addErr := book.CleanTags(req.AddTags)
+	removed, removeErr := book.CleanTags(req.RemoveTags)
+	if err := cmp.Or(setErr, addErr, removeErr); err != nil {
+		return req, err
 	}
-	return d, err
+	req.ID = strings.TrimSpace(req.ID)
+	req.Task, req.Project = set.Task, set.Project
+	req.Tags, req.AddTags, req.RemoveTags = set.Tags, added, removed
+
+	changes := req.replaces() || len(added) > 0
+	setAndCleared := req.ClearNote && req.Note != "" || req.ClearTags && len(req.Tags) > 0 ||
+		req.ClearEnd && !req.spokenEnd.Or(req.End).IsZero()
+	switch hasID, hasIDs, hasWhere := req.ID != "", len(req.IDs) > 0, req.Where.chooses(); {
+	case !hasID && !hasIDs && !hasWhere:
+		return req, invalid("give id, ids, or a where with a window or a filter, as an empty one would take " +
+			"every entry; timer_list shows the ids")
+	case hasID && hasIDs || hasWhere && (hasID || hasIDs):
+		return req, invalid("give only one of id, ids and where")
+	case blankTask:
+		return req, errBlankTask
+	case req.Delete && changes:
+		return req, invalid("delete goes with no other change; send one or the other")
+	case !req.Delete && !changes:
+		return req, invalid("there is nothing to change; give task, project, tags, addTags, removeTags, " +
+			"note, start, end, clear or delete")
+	case setAndCleared:
+		return req, invalid("a field is both set and named in clear; send one or the other")
+	case slices.ContainsFunc(added, func(tag string) bool { return slices.Contains(removed, tag) }):
+		return req, invalid("a tag is in both addTags and removeTags; send one or the other")
+	}
+	return req, nil
+}
+
+// toEdit returns the entries that req chooses, oldest first.
+func (l *Ledger) toEdit(now time.Time, req EditRequest, state *State) ([]*book.Entry, error) {
+	var entries []*book.Entry
+	if req.Where.chooses() {
+		chosen, err := l.choose(now, req.Where, state)
+		if err != nil {
+			return nil, err
+		}
+		entries = chosen.entries
+		chosen.warnOfWholeEntries(state)
+	}
+	ids := req.IDs
+	if req.ID != "" {
+		ids = []string{req.ID}
+	}
+	for _, id := range ids {
+		e, err := l.find(id)
+		if err != nil {
+			return nil, err
+		}
+		entries = append(entries, e)
+	}
+	slices.SortFunc(entries, book.Chronological)
+	entries = slices.Compact(entries)
+	if len(entries) > 1 && req.movesTimes() {
+		return nil, invalid("start and end are for one entry at a time; give its id")
+	}
+	return entries, nil
+}
+
+// editStep returns what req does to e.
+func (l *Ledger) editStep(now time.Time, req EditRequest, e *book.Entry) (book.Step, error) {
+	if req.Delete {
+		return book.Step{Before: e}, nil
+	}
+	next := *e
+	next.Task = cmp.Or(req.Task, e.Task)
+	next.Project = cmp.Or(req.Project, e.Project)
+	if req.Note != "" || req.ClearNote {
+		next.Note = req.Note
+	}
+	if len(req.Tags) > 0 || req.ClearTags {
+		next.Tags = req.Tags
+	}
+	removed := func(tag string) bool { return slices.Contains(req.RemoveTags, tag) }
+	next.Tags = slices.DeleteFunc(slices.Clone(next.Tags), removed)
+
+	var err error
+	if len(req.AddTags) > 0 {
+		next.Tags, err = book.CleanTags(append(next.Tags, req.AddTags...))
+	}
+	if err == nil && req.movesTimes() {
+		next.Start, next.End, err = l.editedTimes(now, req, e)
+	}
+	return book.Edit(e, next), err
+}
+
+func (l *Ledger) editedTimes(now time.Time, req EditRequest, e *book.Entry) (start, end int64, err error) {
+	start, end = e.Start, e.End
+	if req.ClearEnd {
+		if open := l.book().Open(); open != nil && open != e {
+			return 0, 0, fault.New(ErrTimerRunning, "%s is running for %s; stop it before reopening %s",
+				open.ID, text.Quote(open.Task), e.ID)
+		}
+		end = ledgerjson.Running
+	}
+	reach := entryReach
+	if end == ledgerjson.Running {
+		reach = timerReach
+	}
+	if given := req.spokenStart.Or(req.Start); !given.IsZero() {
+		start, err = entryTime(ErrInvalidStart, editedStart(given, e, now), now, reach)
+		if err != nil {
+			return 0, 0, err
+		}
+	}
+	if given := req.spokenEnd.Or(req.End); !given.IsZero() {
+		end, err = entryTime(ErrInvalidEnd, given.End(time.UnixMilli(start), now), now, reach)
+		if err != nil {
+			return 0, 0, err
+		}
+	}
+	moved := start != e.Start || end != e.End
+	if moved && end != ledgerjson.Running && end <= start {
+		return 0, 0, notAfter(start, end, now)
+	}
+	return start, end, nil
+}
+
+// editedStart keeps a finished entry on its day when only a clock time is given. Correcting
+// last week's 09:00 to 09:30 must not move the work to today.
+func editedStart(given spoken.Time, e *book.Entry, now time.Time) time.Time {
+	today := given.Start(now)
+	if e.Open() && !today.After(now.Add(timerReach)) {
+		return today
+	}
+	return given.StartOn(time.UnixMilli(e.Start), now)
+}
+
+// summary says what the request does to entries, of which the first becomes first.
+func (req EditRequest) summary(entries []*book.Entry, first *book.Entry, now time.Time) string {
+	if req.Delete {
+		return "Delete " + nameEntries(entries, now)
+	}
+	var parts []string
+	say := func(asked bool, what string, values ...string) {
+		if asked {
+			parts = append(parts, strings.TrimSpace(what+" "+quoteAll(values)))
+		}
+	}
+	say(req.Task != "", "set the task to", req.Task)
+	say(req.Project != "", "set the project to", req.Project)
+	say(req.Note != "", "set the note to", req.Note)
+	say(req.ClearNote, "clear the note")
+	say(len(req.Tags) > 0, "set the tags to", req.Tags...)
+	say(req.ClearTags, "clear the tags")
+	say(len(req.AddTags) > 0, "tag as", req.AddTags...)
+	say(len(req.RemoveTags) > 0, "untag", req.RemoveTags...)
+	say(first.Start != entries[0].Start, "start at "+readable(first.Start, now))
+	say(first.End != entries[0].End && !first.Open(), "end at "+readable(first.End, now))
+	say(req.ClearEnd, "reopen")
+	return "Edit " + nameEntries(entries, now) + ": " + strings.Join(parts, ", ")
+}
+
+func quoteAll(values []string) string {
+	quoted := make([]string, len(values))
+	for i, value := range values {
+		quoted[i] = quote(value)
+	}
+	return strings.Join(quoted, " and ")
 }

@@ -1,6 +1,9 @@
 package timetrack
 
-import "github.com/toolbelt/toolbelt"
+import (
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/internal/fault"
+)
 
 // The codes that this package adds to those of [toolbelt.Code].
 const (
@@ -12,9 +15,9 @@ const (
 	ErrNoRunningTimer toolbelt.Code = "no_running_timer"
 	// ErrUnknownEntry means that no entry has that id.
 	ErrUnknownEntry toolbelt.Code = "unknown_entry"
-	// ErrInvalidStart means that the start is missing, unreadable, before 1970 or over 24 hours ahead.
+	// ErrInvalidStart means that the start is missing, unreadable, before 1970 or too far ahead.
 	ErrInvalidStart toolbelt.Code = "invalid_start"
-	// ErrInvalidEnd means that the end is unreadable, before 1970 or over 24 hours ahead.
+	// ErrInvalidEnd means that the end is unreadable, before 1970 or too far ahead.
 	ErrInvalidEnd toolbelt.Code = "invalid_end"
 	// ErrEndNotAfterStart means that the entry would have no length.
 	ErrEndNotAfterStart toolbelt.Code = "end_not_after_start"
@@ -26,4 +29,20 @@ const (
 	ErrBadTimezone toolbelt.Code = "bad_timezone"
 	// ErrPersistFailed means that a change was made, but is held in memory until a write succeeds.
 	ErrPersistFailed toolbelt.Code = "persist_failed"
+	// ErrReadOnly means that the ledger is a file that cannot be replaced, as it is read-only or mounted singly.
+	ErrReadOnly toolbelt.Code = "read_only"
+	// ErrLedgerChanged means that the entries changed while a person was asked to approve.
+	ErrLedgerChanged toolbelt.Code = "ledger_changed"
+	// ErrCannotUndo means that there is no change to take back, or that another program has changed its entries.
+	ErrCannotUndo toolbelt.Code = "cannot_undo"
+	// ErrFileExists means that the path of an export is taken.
+	ErrFileExists toolbelt.Code = "file_exists"
+	// ErrUnrecognizedInput means that a file to import is of no known form.
+	ErrUnrecognizedInput toolbelt.Code = "unrecognized_input"
+	// ErrAmbiguousDates means that a file to import does not settle whether day or month comes first.
+	ErrAmbiguousDates toolbelt.Code = "ambiguous_dates"
 )
+
+func invalid(format string, args ...any) error {
+	return fault.New(toolbelt.ErrInvalidArguments, format, args...)
+}

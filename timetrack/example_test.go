@@ -137,7 +137,7 @@ func ExampleLedger_Timesheet() {
 	}
 	// Output:
 	// id,date,start,end,hours,project,task,tags,note
-	// t1,2026-04-01,2026-04-01T00:00:00Z,2026-04-01T00:40:00Z,0.75,site,release,,
+	// t1,2026-04-01,2026-04-01T00:00:00Z,2026-04-01T00:40:00Z,0.6667,site,release,,
 	// t2,2026-04-02,2026-04-02T09:00:00Z,2026-04-02T09:50:00Z,1,site,review,,
 }
 

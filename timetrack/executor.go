@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 
 	"github.com/toolbelt/toolbelt/internal/atomicfile"
+	"github.com/toolbelt/toolbelt/timetrack/internal/ledgerjson"
+	"github.com/toolbelt/toolbelt/timetrack/internal/store"
 )
 
 // An Executor stores a ledger's bytes. A [Tracker] makes one call at a time, and
@@ -22,7 +24,8 @@ type Executor interface {
 	// whole or not at all, while it keeps every other writer out. If revise fails,
 	// Update stores nothing and returns that error. A nil error means that the
 	// revision will survive a crash; after any other, the Tracker offers the change
-	// again with its next one.
+	// again with its next one. Only an error that matches [toolbelt.ErrDeclined]
+	// fails the call, and drops the change.
 	Update(ctx context.Context, revise func(stored []byte) (Revision, error)) error
 }
 
@@ -36,6 +39,16 @@ type Revision struct {
 	Backup bool
 }
 
+// storage is an Executor as the store takes it.
+type storage struct{ Executor }
+
+func (s storage) Update(ctx context.Context, revise func([]byte) (store.Revision, error)) error {
+	return s.Executor.Update(ctx, func(stored []byte) (Revision, error) {
+		revision, err := revise(stored)
+		return Revision(revision), err
+	})
+}
+
 // LocalExecutor is the default [Executor]. It keeps the ledger in a file that any
 // number of processes can share.
 type LocalExecutor struct {
@@ -46,7 +59,9 @@ type LocalExecutor struct {
 }
 
 // Load reads the file. It takes no lock and creates nothing.
-func (e LocalExecutor) Load(context.Context) ([]byte, error) { return readLedger(e.Path) }
+func (e LocalExecutor) Load(context.Context) ([]byte, error) {
+	return readLedger(e.Path)
+}
 
 // Update waits up to 5 seconds for the lock file NAME.lock, then replaces the file
 // through a synced temporary one. A backup is named NAME.corrupt-HASH. A new file
@@ -55,6 +70,9 @@ func (e LocalExecutor) Update(ctx context.Context, revise func(stored []byte) (R
 	// Writers that come through different links must meet at one lock.
 	path, err := atomicfile.Resolve(e.Path)
 	if err != nil {
+		return err
+	}
+	if err := atomicfile.Writable(path); err != nil {
 		return err
 	}
 	if err := atomicfile.MkdirAll(filepath.Dir(path)); err != nil {
@@ -79,7 +97,8 @@ func (e LocalExecutor) Update(ctx context.Context, revise func(stored []byte) (R
 		return err
 	}
 	defer func() { _ = root.Close() }()
-	dir, name := atomicfile.Dir{Root: root, Before: e.before}, filepath.Base(path)
+	dir := atomicfile.Dir{Root: root, Before: e.before}
+	name := filepath.Base(path)
 	if revision.Backup {
 		sum := sha256.Sum256(stored)
 		if err := dir.Replace(fmt.Sprintf("%s.corrupt-%x", name, sum[:8]), stored); err != nil {
@@ -99,8 +118,8 @@ func readLedger(path string) ([]byte, error) {
 		return nil, err
 	case !info.Mode().IsRegular(): // a pipe would block for ever, and a device be renamed over
 		return nil, errors.New("it is not a regular file")
-	case info.Size() > maxLedger:
-		return nil, errLedgerSize
+	case info.Size() > ledgerjson.MaxBytes:
+		return nil, ledgerjson.ErrSize
 	}
-	return os.ReadFile(path)
+	return atomicfile.ReadFile(path)
 }

@@ -3,6 +3,8 @@ package timetrack
 import (
 	"slices"
 	"time"
+
+	"github.com/toolbelt/toolbelt/timetrack/internal/book"
 )
 
 // A Listing is a page of whole entries, newest first.
@@ -10,33 +12,42 @@ type Listing struct {
 	Window
 
 	// Count is the number of entries on all pages.
-	Count   int
-	Entries []Entry
+	Count   int     `json:"count"`
+	Entries []Entry `json:"entries"`
+
+	// Amount is that of the [Report] on the same options.
+	Amount Money `json:"amount,omitempty"`
 	State
 }
 
 // List returns the entries that touch the window, whole and not rounded.
 func (l *Ledger) List(now time.Time, opts ReportOptions) (Listing, error) {
 	list := Listing{State: l.stateAt(now)}
-	s, err := l.choose(now, opts, &list.State)
+	chosen, err := l.choose(now, opts, &list.State)
 	if err != nil {
 		return list, err
 	}
-	slices.Reverse(s.rows)
-	_, page := opts.page(s.rows)
-	list.Window, list.Count, list.Entries = s.Window, len(s.rows), make([]Entry, len(page))
-	for i, r := range page {
-		list.Entries[i] = *r.entry(now)
+	if len(chosen.terms.Rates) > 0 {
+		chosen.warnOfAmount(&list.State)
+		list.Amount = Money(chosen.terms.Total(chosen.entries, "", "", now.Location()).Amount)
+	}
+	slices.Reverse(chosen.entries)
+	_, page, _ := opts.page(chosen.entries)
+	list.Window = chosen.window
+	list.Count = len(chosen.entries)
+	list.Entries = make([]Entry, len(page))
+	for i, e := range page {
+		list.Entries[i] = *entryAt(e, now)
 	}
 	return list, nil
 }
 
-// page returns the rows ahead of the page that o asks for, and those on it.
-func (o ReportOptions) page(rows []*row) (ahead, page []*row) {
-	first := min(o.Offset, len(rows))
-	ahead, page = rows[:first], rows[first:]
+// page cuts entries round the page that o asks for.
+func (o ReportOptions) page(entries []*book.Entry) (ahead, page, behind []*book.Entry) {
+	first := min(o.Offset, len(entries))
+	size := len(entries) - first
 	if o.Limit > 0 {
-		page = page[:min(o.Limit, len(page))]
+		size = min(size, o.Limit)
 	}
-	return ahead, page
+	return entries[:first], entries[first : first+size], entries[first+size:]
 }

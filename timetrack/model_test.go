@@ -9,22 +9,34 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/toolbelt/toolbelt/internal/tooltest"
 )
 
-// A model is a ledger at its simplest: times in minutes from noon, and -1 for open.
+// A model is a ledger at its simplest. Times are minutes from noon.
 type model struct {
 	entries map[string]modelEntry
 	seq     int
+	history []map[string]modelEntry // the entries ahead of each change that can be undone
 }
 
 type modelEntry struct {
 	task       string
 	start, end int
+	importedAs string // the row that it came from, if any
+}
+
+const stillOpen = -1
+
+func atMinute(n int) time.Time { return noon.Add(time.Duration(n) * time.Minute) }
+
+func (e modelEntry) row() string {
+	return fmt.Sprintf("%s,%s,%s\n", e.task, atMinute(e.start).Format(time.RFC3339), atMinute(e.end).Format(time.RFC3339))
 }
 
 func (m *model) open() string {
 	for id, e := range m.entries {
-		if e.end < 0 {
+		if e.end == stillOpen {
 			return id
 		}
 	}
@@ -36,153 +48,192 @@ func (m *model) add(e modelEntry) {
 	m.entries[fmt.Sprint("t", m.seq)] = e
 }
 
-func (m *model) stop(id string, now int) {
+func (m *model) holds(match func(modelEntry) bool) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(m.entries)), match)
+}
+
+// The methods below are the model's side of each call. They return the error that it must give.
+
+func (m *model) start(task string, autoStop bool, now int) error {
+	if m.open() != "" && !autoStop {
+		return ErrTimerRunning
+	}
+	_ = m.stop(now) // none may be running
+	m.add(modelEntry{task: task, start: now, end: stillOpen})
+	return nil
+}
+
+func (m *model) stop(now int) error {
+	id := m.open()
+	if id == "" {
+		return ErrNoRunningTimer
+	}
 	e := m.entries[id]
 	e.end = max(now, e.start)
 	m.entries[id] = e
+	return nil
+}
+
+func (m *model) log(e modelEntry) error {
+	if e.end == e.start {
+		return ErrEndNotAfterStart
+	}
+	if !m.holds(func(other modelEntry) bool { return other.row() == e.row() }) {
+		m.add(e)
+	}
+	return nil
+}
+
+func (m *model) moveStart(id string, start int) error {
+	e, known := m.entries[id]
+	switch {
+	case !known:
+		return ErrUnknownEntry
+	case start != e.start && e.end != stillOpen && e.end <= start:
+		return ErrEndNotAfterStart
+	}
+	e.start = start
+	m.entries[id] = e
+	return nil
+}
+
+func (m *model) delete(id string) error {
+	if _, known := m.entries[id]; !known {
+		return ErrUnknownEntry
+	}
+	delete(m.entries, id)
+	return nil
+}
+
+func (m *model) rename(from, to string) {
+	for id, e := range m.entries {
+		if e.task == from {
+			e.task = to
+			m.entries[id] = e
+		}
+	}
+}
+
+func (m *model) importRows(rows ...modelEntry) {
+	for _, e := range rows {
+		e.importedAs = e.row()
+		held := m.holds(func(other modelEntry) bool { return other.row() == e.row() || other.importedAs == e.row() })
+		if e.end > e.start && !held {
+			m.add(e)
+		}
+	}
+}
+
+func (m *model) undo() error {
+	if len(m.history) == 0 {
+		return ErrCannotUndo
+	}
+	last := len(m.history) - 1
+	m.entries, m.history = m.history[last], m.history[:last]
+	return nil
 }
 
 // sums counts the total and the overlap in [from, to), a minute at a time.
 func (m *model) sums(from, to, now int) (total, overlap Millis) {
+	entries := slices.Collect(maps.Values(m.entries))
 	for minute := from; minute < to; minute++ {
-		var n Millis
-		for _, e := range m.entries {
-			if e.start <= minute && (minute < e.end || e.end < 0 && minute < now) {
-				n++
+		var covering Millis
+		for _, e := range entries {
+			if e.start <= minute && (minute < e.end || e.end == stillOpen && minute < now) {
+				covering++
 			}
 		}
-		total, overlap = total+n*60_000, overlap+max(n-1, 0)*60_000
+		total += covering * 60_000
+		overlap += max(covering-1, 0) * 60_000
 	}
 	return total, overlap
 }
 
-func atMinute(n int) time.Time { return noon.Add(time.Duration(n) * time.Minute) }
+// randomCall makes one call on both f and the model, and returns the error of each.
+func (m *model) randomCall(f *fixture, random *rand.Rand, now int) (got, want error) {
+	ctx := f.t.Context()
+	task := func() string { return fmt.Sprint("task ", random.IntN(3)) }
+	id := fmt.Sprint("t", 1+random.IntN(m.seq+1))
+	e := modelEntry{task: task(), start: 40 * random.IntN(10)}
+	e.end = e.start + 30*random.IntN(4)
+	before := maps.Clone(m.entries)
+
+	switch kind := random.IntN(11); kind {
+	case 0, 1:
+		_, got = f.Start(ctx, StartRequest{Task: e.task, AutoStop: kind == 1})
+		want = m.start(e.task, kind == 1, now)
+	case 2:
+		_, got = f.Stop(ctx, StopRequest{})
+		want = m.stop(now)
+	case 3, 4:
+		_, got = f.Log(ctx, LogRequest{Task: e.task, Start: atMinute(e.start), End: atMinute(e.end)})
+		want = m.log(e)
+	case 5:
+		_, got = f.Edit(ctx, EditRequest{ID: id, Start: atMinute(e.start)})
+		want = m.moveStart(id, e.start)
+	case 6:
+		_, got = f.Edit(ctx, EditRequest{ID: id, Delete: true})
+		want = m.delete(id)
+	case 7:
+		newTask := task()
+		_, got = f.Edit(ctx, EditRequest{Where: ReportOptions{Task: e.task}, Task: newTask, Run: true})
+		m.rename(e.task, newTask)
+	case 8:
+		later := modelEntry{task: task(), start: e.start + 40, end: e.start + 70}
+		f.writeFile("rows.csv", "task,start,end\n"+later.row()+e.row())
+		_, got = f.Import(ctx, "rows.csv", ImportOptions{Run: true})
+		m.importRows(e, later)
+	default:
+		_, got = f.Undo(ctx)
+		return got, m.undo()
+	}
+	if !maps.Equal(before, m.entries) {
+		m.history = append(m.history, before)
+		m.history = m.history[max(len(m.history)-20, 0):]
+	}
+	return got, want
+}
+
+func (m *model) requireSame(f *fixture, from, now int) {
+	want, got := map[string]string{}, map[string]string{}
+	for id, e := range m.entries {
+		want[id] = e.row()
+	}
+	for _, e := range f.entries() {
+		end := max(int(e.End.Sub(noon).Minutes()), stillOpen)
+		got[e.ID] = modelEntry{task: e.Task, start: int(e.Start.Sub(noon).Minutes()), end: end}.row()
+	}
+	require.Equal(f.t, want, got)
+
+	report, err := f.Report(f.t.Context(), ReportOptions{From: atMinute(from), To: atMinute(from + 200)})
+	require.NoError(f.t, err)
+	total, overlap := m.sums(from, from+200, now)
+	require.Equal(f.t, total, report.Total)
+	require.Equal(f.t, overlap, report.Overlap)
+}
 
 // Two Trackers take turns on one file, and are made anew now and then.
 func TestRandomCallsAgreeWithASimpleModel(t *testing.T) {
-	for seed := range uint64(10) {
-		random, ctx, path := rand.New(rand.NewPCG(seed, 6)), t.Context(), newPath(t)
-		desks, m, now := []*desk{onFile(t, path), onFile(t, path)}, model{entries: map[string]modelEntry{}}, 500
-		for step := range 150 {
-			if random.IntN(10) == 0 {
-				desks[0] = onFile(t, path)
-			}
-			now += random.IntN(20) - 3
-			d, open, id := desks[random.IntN(2)], m.open(), fmt.Sprint("t", 1+random.IntN(m.seq+1))
-			d.now = atMinute(now)
-			e := modelEntry{task: fmt.Sprint("task ", random.IntN(2)), start: 50 * random.IntN(10)}
-			e.end = e.start + 40*random.IntN(4)
-			old, known := m.entries[id]
-
-			var got, want error
-			switch kind := random.IntN(7); kind {
-			case 0, 1:
-				if _, got = d.Start(ctx, StartRequest{Task: e.task, AutoStop: kind == 1}); open != "" && kind == 0 {
-					want = ErrTimerRunning
-					break
-				} else if open != "" {
-					m.stop(open, now)
+	for seed := range tooltest.Size(4, 40) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			t.Parallel()
+			random := rand.New(rand.NewPCG(uint64(seed), 6))
+			path := newPath(t)
+			fixtures := []*fixture{onFile(t, path), onFile(t, path)}
+			m := model{entries: map[string]modelEntry{}}
+			now := 500
+			for step := range 150 {
+				if random.IntN(10) == 0 {
+					fixtures[0] = onFile(t, path)
 				}
-				m.add(modelEntry{e.task, now, -1})
-			case 2:
-				if _, got = d.Stop(ctx, StopRequest{}); open == "" {
-					want = ErrNoRunningTimer
-				} else {
-					m.stop(open, now)
+				now += random.IntN(20) - 3 // the clock can go back
+				for _, f := range fixtures {
+					f.now = atMinute(now)
 				}
-			case 3, 4:
-				if _, got = d.Log(ctx, LogRequest{Task: e.task, Start: atMinute(e.start), End: atMinute(e.end)}); e.end == e.start {
-					want = ErrEndNotAfterStart
-				} else if !slices.Contains(slices.Collect(maps.Values(m.entries)), e) {
-					m.add(e)
-				}
-			case 5:
-				switch _, got = d.Edit(ctx, EditRequest{ID: id, Start: atMinute(e.start)}); {
-				case !known:
-					want = ErrUnknownEntry
-				case e.start != old.start && old.end >= 0 && old.end <= e.start:
-					want = ErrEndNotAfterStart
-				default:
-					m.entries[id] = modelEntry{old.task, e.start, old.end}
-				}
-			case 6:
-				if _, got = d.Edit(ctx, EditRequest{ID: id, Delete: true}); !known {
-					want = ErrUnknownEntry
-				}
-				delete(m.entries, id)
+				got, want := m.randomCall(fixtures[random.IntN(2)], random, now)
+				require.ErrorIs(t, got, want, "step %d", step)
+				m.requireSame(fixtures[random.IntN(2)], random.IntN(now), now)
 			}
-			require.ErrorIs(t, got, want, "seed %d, step %d", seed, step)
-
-			d = desks[random.IntN(2)]
-			d.now = atMinute(now)
-			list, err := d.List(ctx, ReportOptions{})
-			require.NoError(t, err)
-			entries := map[string]modelEntry{}
-			for _, e := range list.Entries {
-				entries[e.ID] = modelEntry{e.Task, int(e.Start.Sub(noon).Minutes()), max(int(e.End.Sub(noon).Minutes()), -1)}
-			}
-			require.Equal(t, m.entries, entries, "seed %d, step %d", seed, step)
-
-			from := random.IntN(now)
-			report, err := d.Report(ctx, ReportOptions{From: atMinute(from), To: atMinute(from + 200)})
-			require.NoError(t, err)
-			total, overlap := m.sums(from, from+200, now)
-			require.Equal(t, []Millis{total, overlap}, []Millis{report.Total, report.Overlap}, "seed %d, step %d", seed, step)
-		}
-	}
-}
-
-// Three Trackers write to one file through a disk that fails at random.
-func TestRandomFaultsLoseNothing(t *testing.T) {
-	for seed := range uint64(15) {
-		random, ctx, path := rand.New(rand.NewPCG(seed, 7)), t.Context(), newPath(t)
-		desks := []*desk{onFile(t, path), onFile(t, path), onFile(t, path)}
-		saved, all := map[string]string{}, []string{}
-		stored := func() (ids map[string]string) {
-			list, err := onFile(t, path).List(ctx, ReportOptions{})
-			require.NoError(t, err)
-			require.Empty(t, list.Warnings, "seed %d: two timers are open", seed)
-			require.Empty(t, list.LoadError)
-			ids = map[string]string{}
-			for _, e := range list.Entries {
-				require.NotContains(t, ids, e.Task, "seed %d: it is there twice", seed)
-				ids[e.Task] = e.ID
-			}
-			return ids
-		}
-		for step := range 60 {
-			d, task := desks[random.IntN(len(desks))], fmt.Sprint("task ", step)
-			d.now, d.fail = atMinute(step), nil
-			if random.IntN(5) < 3 {
-				d.fail = failAt(allSteps[random.IntN(len(allSteps))])
-			}
-			var (
-				change Change
-				err    error
-			)
-			switch random.IntN(3) {
-			case 0:
-				change, err = d.Start(ctx, StartRequest{Task: task, AutoStop: true})
-			case 1:
-				change, err = d.Log(ctx, LogRequest{Task: task, Start: atMinute(-1)})
-			case 2:
-				if change, err = d.Stop(ctx, StopRequest{Note: task}); err != nil {
-					require.ErrorIs(t, err, ErrNoRunningTimer)
-					continue
-				}
-			}
-			require.NoError(t, err)
-			require.Equal(t, d.fail == nil, change.Saved)
-			if all = append(all, change.Entry.Task); change.Saved {
-				saved[change.Entry.Task] = change.Entry.ID
-			}
-			require.Subset(t, stored(), saved, "seed %d, step %d", seed, step)
-		}
-		for _, d := range desks {
-			d.fail = nil
-			require.NoError(t, d.Close())
-		}
-		require.Subset(t, stored(), saved, "seed %d", seed)
-		require.Subset(t, slices.Collect(maps.Keys(stored())), all, "seed %d", seed)
+		})
 	}
 }

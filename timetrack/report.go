@@ -2,14 +2,12 @@ package timetrack
 
 import (
 	"cmp"
-	"fmt"
-	"iter"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/toolbelt/toolbelt/internal/fault"
 	"github.com/toolbelt/toolbelt/internal/text"
+	"github.com/toolbelt/toolbelt/timetrack/internal/billing"
 )
 
 // A Grouping is what a report's groups stand for.
@@ -29,41 +27,10 @@ const (
 
 var groupings = []Grouping{GroupProject, GroupTask, GroupTag, GroupDay, GroupWeek, GroupMonth}
 
-// keys yields r's project, task or tags.
-func (g Grouping) keys(r *row) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		keys := r.tags
-		switch {
-		case g == GroupProject:
-			keys = []string{r.project}
-		case g == GroupTask:
-			keys = []string{r.task}
-		case len(keys) == 0:
-			keys = []string{"(untagged)"}
-		}
-		for _, key := range keys {
-			if !yield(key) {
-				return
-			}
-		}
-	}
-}
-
-// dateKey returns the day, week or month of a date.
-func (g Grouping) dateKey(date time.Time) string {
-	switch g {
-	case GroupWeek:
-		year, week := date.ISOWeek()
-		return fmt.Sprintf("%d-W%02d", year, week)
-	case GroupMonth:
-		return date.Format("2006-01")
-	}
-	return date.Format(time.DateOnly)
-}
-
 // A Report is the time in a window, in total and by group.
 type Report struct {
 	GroupBy Grouping `json:"groupBy"`
+	ThenBy  Grouping `json:"thenBy,omitempty"`
 	Window
 
 	// Sum counts each entry once, whatever groups it is in.
@@ -82,6 +49,9 @@ type Report struct {
 // A Group is one line of a report.
 type Group struct {
 	Key string `json:"key"`
+
+	// SubKey is the key under [ReportOptions.ThenBy].
+	SubKey string `json:"subKey,omitempty"`
 	Sum
 }
 
@@ -93,129 +63,51 @@ type Sum struct {
 	// Entries counts the entries that add time.
 	Entries int `json:"entries"`
 
-	// Rounded and RoundedHours are zero unless [ReportOptions.Round] is set. Each
-	// entry is rounded once, and the extra counts on its first day in the window.
+	// Rounded and RoundedHours are zero unless [ReportOptions.Round] is set. Each whole
+	// entry is rounded once, and the difference counts on its first day.
 	Rounded      Millis  `json:"roundedMs,omitzero"`
 	RoundedHours float64 `json:"roundedHours,omitzero"`
+
+	// Amount is the price of the rounded time, and is empty where there are no rates. The
+	// amounts of groups add up to the report's, unless they are by tag.
+	Amount Money `json:"amount,omitempty"`
 }
 
 // Report sums the time in the window, that of the open entry included.
 func (l *Ledger) Report(now time.Time, opts ReportOptions) (Report, error) {
-	report := Report{GroupBy: cmp.Or(opts.GroupBy, GroupProject), State: l.stateAt(now)}
-	by := report.GroupBy
-	if !slices.Contains(groupings, by) {
+	report := Report{GroupBy: cmp.Or(opts.GroupBy, GroupProject), ThenBy: opts.ThenBy, State: l.stateAt(now)}
+	switch {
+	case !slices.Contains(groupings, report.GroupBy):
 		return report, fault.New(ErrUnknownGroup, "groupBy must be one of %s", text.Join(groupings))
+	case report.ThenBy != "" && !slices.Contains(groupings, report.ThenBy):
+		return report, fault.New(ErrUnknownGroup, "thenBy must be one of %s", text.Join(groupings))
+	case report.ThenBy == report.GroupBy: // splits nothing
+		report.ThenBy = ""
 	}
-	s, err := l.choose(now, opts, &report.State)
+	chosen, err := l.choose(now, opts, &report.State)
 	if err != nil {
 		return report, err
 	}
-	report.Window = s.Window
+	l.warnOfSums(now, chosen, &report.State)
 
-	var (
-		total   tally
-		groups  = tallies{}
-		days    = calendar{by: by, zone: now.Location(), groups: groups}
-		dated   = by == GroupDay || by == GroupWeek || by == GroupMonth
-		covered int64 // the latest end so far
-	)
-	for _, r := range s.rows {
-		start, end := s.clip(r)
-		if end <= start {
-			continue
-		}
-		length := Millis(end - start)
-		extra := s.rounded(end-start) - length
-		total.add(r, length, extra)
-		report.Overlap += Millis(max(min(covered, end)-start, 0))
-		covered = max(covered, end)
-		if r.end == running {
-			report.Running = length
-		}
-		if dated {
-			days.spread(r, start, end, extra)
-			continue
-		}
-		for key := range by.keys(r) {
-			if t := groups.of(key); t.last != r { // a stored entry may repeat a tag
-				t.add(r, length, extra)
-			}
-		}
+	by, thenBy := billing.Grouping(report.GroupBy), billing.Grouping(report.ThenBy)
+	totals := chosen.terms.Total(chosen.entries, by, thenBy, now.Location())
+	report.Window = chosen.window
+	report.Sum = opts.sum(&totals.Sum)
+	report.Running = Millis(totals.Running)
+	report.Overlap = Millis(totals.Overlap)
+	report.Groups = make([]Group, len(totals.Groups))
+	for i, group := range totals.Groups {
+		report.Groups[i] = Group{Key: group.Key, SubKey: group.SubKey, Sum: opts.sum(&group.Sum)}
 	}
-
-	report.Sum, report.Groups = total.sum(s.step > 0), make([]Group, 0, len(groups))
-	for key, t := range groups {
-		report.Groups = append(report.Groups, Group{key, t.sum(s.step > 0)})
-	}
-	slices.SortFunc(report.Groups, func(a, b Group) int {
-		if dated || a.Total == b.Total {
-			return strings.Compare(a.Key, b.Key)
-		}
-		return cmp.Compare(b.Total, a.Total)
-	})
 	return report, nil
 }
 
-// A tally is a Sum in the making.
-type tally struct {
-	total, extra Millis
-	entries      int
-	last         *row
-}
-
-func (t *tally) add(r *row, length, extra Millis) {
-	t.total, t.extra = t.total+length, t.extra+extra
-	if t.last != r {
-		t.entries, t.last = t.entries+1, r
+func (o ReportOptions) sum(of *billing.Sum) Sum {
+	sum := Sum{Total: Millis(of.Total), Hours: Millis(of.Total).Hours(), Entries: of.Entries, Amount: Money(of.Amount)}
+	if o.Round > 0 {
+		sum.Rounded = Millis(of.Billed)
+		sum.RoundedHours = sum.Rounded.Hours()
 	}
-}
-
-func (t *tally) sum(rounding bool) Sum {
-	s := Sum{Total: t.total, Hours: t.total.Hours(), Entries: t.entries}
-	if rounding {
-		s.Rounded = t.total + t.extra
-		s.RoundedHours = s.Rounded.Hours()
-	}
-	return s
-}
-
-type tallies map[string]*tally
-
-func (ts tallies) of(key string) *tally {
-	t := ts[key]
-	if t == nil {
-		t = new(tally)
-		ts[key] = t
-	}
-	return t
-}
-
-// A calendar shares entries out among days, weeks or months. Entries come in
-// order of start, so it works out each day once however many cross it.
-type calendar struct {
-	by     Grouping
-	zone   *time.Location
-	groups tallies
-	ahead  []stretch // end to end, from the last entry's start
-}
-
-// A stretch is time that falls on one date.
-type stretch struct {
-	until int64
-	group *tally
-}
-
-func (c *calendar) spread(r *row, start, end int64, extra Millis) {
-	for len(c.ahead) > 0 && c.ahead[0].until <= start {
-		c.ahead = c.ahead[1:]
-	}
-	for i := 0; start < end; i++ {
-		if i == len(c.ahead) {
-			date, until := dateAt(start, c.zone)
-			c.ahead = append(c.ahead, stretch{until, c.groups.of(c.by.dateKey(date))})
-		}
-		cut := min(c.ahead[i].until, end)
-		c.ahead[i].group.add(r, Millis(cut-start), extra)
-		start, extra = cut, 0
-	}
+	return sum
 }

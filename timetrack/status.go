@@ -1,12 +1,17 @@
 package timetrack
 
-import "time"
+import (
+	"math"
+	"time"
+
+	"github.com/toolbelt/toolbelt/timetrack/internal/billing"
+)
 
 // Status is the timer and the whole ledger at a glance.
 type Status struct {
 	// Running says whether Entry, the open entry, is set. Elapsed is its time so far.
 	Running bool   `json:"running"`
-	Entry   *Entry `json:"-"`
+	Entry   *Entry `json:"entry,omitempty"`
 	Elapsed Millis `json:"elapsedMs"`
 
 	// Entries counts all entries, and Finished all but the open one.
@@ -17,24 +22,26 @@ type Status struct {
 	Total Millis `json:"totalMs"`
 	Today Millis `json:"todayMs"`
 
-	Now time.Time `json:"-"`
+	Now time.Time `json:"now,omitzero"`
 	State
 }
 
 // Status returns the open entry, if any, and the totals for today and for all time.
 func (l *Ledger) Status(now time.Time) Status {
-	s := Status{Entries: len(l.rows), Finished: len(l.rows), Now: now, State: l.stateAt(now)}
-	ms := now.UnixMilli()
-	if r := l.open; r != nil {
-		s.Running, s.Entry, s.Elapsed = true, r.entry(now), Millis(r.until(ms)-r.start)
-		s.Finished--
+	all := l.book().All()
+	status := Status{Entries: len(all), Finished: len(all), Total: totalLength(all, now), Now: now, State: l.stateAt(now)}
+	if open := l.book().Open(); open != nil {
+		status.Running = true
+		status.Entry = entryAt(open, now)
+		status.Elapsed = lengthAt(open, now)
+		status.Finished--
 	}
 	from, to := PeriodToday.bounds(now)
-	today := selection{from: from.UnixMilli(), to: to.UnixMilli(), now: ms}
-	for _, r := range l.rows {
-		start, end := today.clip(r)
-		s.Total += Millis(r.until(ms) - r.start)
-		s.Today += Millis(max(end-start, 0))
+	today := billing.Terms{From: from.UnixMilli(), To: to.UnixMilli(), Now: now.UnixMilli()}
+	for _, e := range l.book().Near(today.From, today.To, today.Now) {
+		start, end := today.Clip(e)
+		status.Today += Millis(max(end-start, 0))
 	}
-	return s
+	status.Warnings = append(status.Warnings, l.check(now).Summed(all, math.MinInt64, math.MaxInt64)...)
+	return status
 }

@@ -1,72 +1,157 @@
 package timetrack
 
 import (
+	"cmp"
+	"fmt"
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/internal/fault"
 	"github.com/toolbelt/toolbelt/internal/text"
+	"github.com/toolbelt/toolbelt/timetrack/internal/book"
+	"github.com/toolbelt/toolbelt/timetrack/internal/ledgerjson"
+	"github.com/toolbelt/toolbelt/timetrack/internal/spoken"
 )
 
 // A Change is what Start, Stop, Log or Edit did.
 type Change struct {
-	// Entry is the entry as it now is, or nil after a delete. Beside
-	// [ErrTimerRunning] it is the one that runs.
-	Entry *Entry
+	// Entry is the entry as it now is. It is nil after a delete, and for an edit of
+	// many. Beside [ErrTimerRunning] it is the one that runs.
+	Entry *Entry `json:"entry,omitempty"`
 
 	// Previous is the entry as it was before an Edit.
-	Previous *Entry
+	Previous *Entry `json:"previous,omitempty"`
 
 	// Stopped is the entry that AutoStop closed, if any.
-	Stopped *Entry
+	Stopped *Entry `json:"stopped,omitempty"`
 
 	// Repeat means that Log found the same entry there already, and added none.
-	Repeat bool
+	Repeat bool `json:"repeat,omitempty"`
+
+	// Bulk is set for an edit with IDs or Where.
+	Bulk *Bulk `json:"bulk,omitempty"`
 
 	State
 }
 
+// ResumeLast, as [StartRequest.Resume], stands for the entry that ended last.
+const ResumeLast = "last"
+
 // A StartRequest opens an entry.
 type StartRequest struct {
-	// Task is required. An empty Project means the default one.
+	// Task is required, unless Resume gives it. An empty Project means the default one.
 	Task, Project string
 	Tags          []string
+	Note          string
+
+	// Resume is an id, or [ResumeLast]. That entry's task, project and tags stand in for
+	// those that are empty here.
+	Resume string
 
 	// AutoStop closes a running timer at the instant that this one starts.
 	AutoStop bool
 
-	// At is the start. Zero means now.
+	// At is the start, at most 5 minutes ahead. Zero means now.
 	At time.Time
+
+	spokenAt spoken.Time // a tool's, which is placed only when the ledger is at hand
 }
 
 // Start opens an entry. It fails with [ErrTimerRunning] while another is open,
 // unless req.AutoStop is set.
 func (l *Ledger) Start(now time.Time, req StartRequest) (Change, error) {
-	c := Change{State: l.stateAt(now)}
-	d, err := details{task: req.Task, project: req.Project, tags: req.Tags}.complete()
+	change := Change{State: l.stateAt(now)}
+	next, err := l.textToStart(now, req, &change.State)
 	if err != nil {
-		return c, err
+		return change, err
 	}
-	start, err := entryTime(ErrInvalidStart, req.At, now)
+	open := l.book().Open()
+	at := req.spokenAt.Or(req.At)
+	start := at.Start(now)
+	if open != nil {
+		start = at.After(time.UnixMilli(open.Start), now)
+	}
+	next.End = ledgerjson.Running
+	next.Start, err = entryTime(ErrInvalidStart, start, now, timerReach)
 	if err != nil {
-		return c, err
+		return change, err
 	}
-	if open := l.open; open != nil {
-		if !req.AutoStop {
-			c.Entry = open.entry(now)
-			return c, fault.New(ErrTimerRunning, "%s is running for %s; stop it first, or set autoStop", open.id, text.Quote(open.task))
-		}
-		stopped, err := l.Stop(now, StopRequest{At: req.At})
+
+	var steps []book.Step
+	summary := fmt.Sprintf("a timer on %s in %s at %s", quote(next.Task), quote(next.Project), readable(next.Start, now))
+	switch {
+	case open == nil:
+		summary = "Start " + summary
+	case !req.AutoStop:
+		change.Entry = entryAt(open, now)
+		return change, fault.New(ErrTimerRunning, "%s is running for %s; stop it first, or set autoStop",
+			open.ID, text.Quote(open.Task))
+	default:
+		stopped, err := closed(open, next.Start, !at.IsZero(), now, &change.State)
 		if err != nil {
-			return c, err
+			return change, err
 		}
-		c.Stopped, c.State = stopped.Entry, stopped.State
+		steps = append(steps, book.Edit(open, stopped))
+		change.Stopped = entryAt(&stopped, now)
+		summary = "Stop " + nameEntries([]*book.Entry{&stopped}, now) + " and start " + summary
 	}
-	r := l.add(row{details: d, start: start, end: running})
-	c.Entry = r.entry(now)
-	l.warnOfOverlap(&c.State, r, now)
-	return c, nil
+	started := l.book().Add(next)
+	l.apply(now, &change.State, summary, append(steps, started)...)
+	change.Entry = entryAt(started.After, now)
+	return change, nil
+}
+
+// textToStart returns the text of the entry that req opens.
+func (l *Ledger) textToStart(now time.Time, req StartRequest, state *State) (book.Entry, error) {
+	next := book.Entry{Task: req.Task, Project: req.Project, Tags: req.Tags, Note: req.Note}
+	resume := strings.TrimSpace(req.Resume)
+	if resume == "" {
+		return l.complete(next)
+	}
+	earlier, err := l.toResume(resume, now)
+	if err != nil {
+		return next, err
+	}
+	next.Task = cmp.Or(strings.TrimSpace(next.Task), earlier.Task)
+	next.Project = cmp.Or(strings.TrimSpace(next.Project), earlier.Project)
+	if len(next.Tags) == 0 {
+		next.Tags = earlier.Tags
+		if slices.Contains(next.Tags, "billed") {
+			state.warnf(`the tag "billed" came along from %s, so an invoice would leave the new time out; `+
+				"timer_edit with removeTags takes it off", earlier.ID)
+		}
+	}
+	return l.complete(next)
+}
+
+func (l *Ledger) toResume(id string, now time.Time) (*book.Entry, error) {
+	if !strings.EqualFold(id, ResumeLast) {
+		return l.find(id)
+	}
+	var last *book.Entry
+	for _, e := range l.book().All() {
+		begun := e.Start <= now.UnixMilli()
+		if begun && (last == nil || e.End >= last.End) { // an open entry's End is before all others
+			last = e
+		}
+	}
+	if last == nil {
+		return nil, fault.New(ErrUnknownEntry, "there is no entry to resume; give a task")
+	}
+	return last, nil
+}
+
+var errBlankTask = fault.New(ErrEmptyTask, "task is empty; say in a few words what the work is")
+
+// complete cleans the text of a new entry, which needs a task and a project.
+func (l *Ledger) complete(e book.Entry) (book.Entry, error) {
+	e, err := book.Clean(e)
+	if e.Task == "" {
+		return e, errBlankTask
+	}
+	e.Project = cmp.Or(e.Project, l.defaultProject())
+	return e, err
 }
 
 // A StopRequest closes the open entry.
@@ -77,131 +162,75 @@ type StopRequest struct {
 	// Note, if set, becomes the entry's note.
 	Note string
 
-	// At is the end, which must be after the start. Zero means now.
+	// At is the end, which must be after the start and at most 5 minutes ahead. Zero means now.
 	At time.Time
+
+	spokenAt spoken.Time
 }
 
 // Stop closes the open entry. If now is before its start, as when the clock has
 // gone back, it gets no length, and the result a warning.
 func (l *Ledger) Stop(now time.Time, req StopRequest) (Change, error) {
-	c, r := Change{State: l.stateAt(now)}, l.open
-	switch id := strings.TrimSpace(req.ID); {
-	case id != "" && l.find(id) == nil:
-		return c, unknownEntry(id)
-	case r == nil:
-		return c, fault.New(ErrNoRunningTimer, "no timer is running; timer_log records work that is already done")
-	case id != "" && id != r.id:
-		return c, fault.New(ErrNoRunningTimer, "%s is already finished, and %s is running; leave id out to stop that one", id, r.id)
-	}
-	if err := checkText("note", req.Note, maxNote); err != nil {
-		return c, err
-	}
-	end, err := entryTime(ErrInvalidEnd, req.At, now)
+	change := Change{State: l.stateAt(now)}
+	open, err := l.toStop(req.ID)
 	if err != nil {
-		return c, err
+		return change, err
 	}
-	if !req.At.IsZero() && end <= r.start {
-		return c, notAfter(r.start, end, now)
+	if _, err := book.Clean(book.Entry{Note: req.Note}); err != nil {
+		return change, err
 	}
-	if end < r.start {
-		c.warnf("the clock is %v behind the start of %s, so its length is zero; timer_edit can set its times", Millis(r.start-end), r.id)
+	at := req.spokenAt.Or(req.At)
+	end, err := entryTime(ErrInvalidEnd, at.End(time.UnixMilli(open.Start), now), now, timerReach)
+	if err != nil {
+		return change, err
 	}
-	next := *r
-	next.end = max(end, r.start)
-	if req.Note != "" {
-		if r.note != "" && r.note != req.Note {
-			c.warnf("the new note of %s replaced %q", r.id, text.Clip(r.note, maxNote))
+	next, err := closed(open, end, !at.IsZero(), now, &change.State)
+	if err != nil {
+		return change, err
+	}
+	next.Note = cmp.Or(req.Note, open.Note)
+	if open.Note != "" && open.Note != next.Note {
+		const longest = 8000
+		change.warnf("the new note of %s replaced %q", open.ID, text.Clip(open.Note, longest))
+	}
+	summary := fmt.Sprintf("Stop %s at %s", nameEntries([]*book.Entry{&next}, now), readable(next.End, now))
+	l.apply(now, &change.State, summary, book.Edit(open, next))
+	change.Entry = entryAt(&next, now)
+	return change, nil
+}
+
+// toStop returns the open entry, if id is empty or its own.
+func (l *Ledger) toStop(id string) (*book.Entry, error) {
+	open := l.book().Open()
+	named := open
+	if strings.TrimSpace(id) != "" {
+		var err error
+		named, err = l.find(id)
+		if err != nil {
+			return nil, err
 		}
-		next.note = req.Note
 	}
-	l.replace(r, next)
-	c.Entry = r.entry(now)
-	return c, nil
-}
-
-// A LogRequest records work that is done.
-type LogRequest struct {
-	// Task is required. An empty Project means the default one.
-	Task, Project string
-	Tags          []string
-	Note          string
-
-	// Start is required. A zero End means now.
-	Start, End time.Time
-
-	// Duration, if set, overrides End. It is rounded to the millisecond.
-	Duration time.Duration
-}
-
-// Log adds a finished entry, and leaves a running timer alone. An overlap is a
-// warning. An exact repeat returns the first entry, so a retry is not billed twice.
-func (l *Ledger) Log(now time.Time, req LogRequest) (Change, error) {
-	c := Change{State: l.stateAt(now)}
-	d, err := details{task: req.Task, project: req.Project, tags: req.Tags, note: req.Note}.complete()
-	if err != nil {
-		return c, err
-	}
-	if req.Start.IsZero() {
-		return c, fault.New(ErrInvalidStart, "start is missing; give a time such as %s", exampleTime)
-	}
-	next := row{details: d}
-	if next.start, err = entryTime(ErrInvalidStart, req.Start, now); err != nil {
-		return c, err
-	}
-	if req.Duration != 0 {
-		req.End = time.UnixMilli(next.start).Add(req.Duration.Round(time.Millisecond))
-	}
-	if next.end, err = entryTime(ErrInvalidEnd, req.End, now); err != nil {
-		return c, err
-	}
-	if next.end <= next.start {
-		return c, notAfter(next.start, next.end, now)
-	}
-	if first := l.startingAt(next.start, next.sameWork); first != nil {
-		c.Entry, c.Repeat = first.entry(now), true
-		c.warnf("this repeats %s exactly, so nothing was added", first.id)
-		return c, nil
-	}
-	r := l.add(next)
-	c.Entry = r.entry(now)
-	l.warnOfOverlap(&c.State, r, now)
-	return c, nil
-}
-
-// entryTime returns t, or now if t is zero, in epoch milliseconds.
-func entryTime(code toolbelt.Code, t, now time.Time) (int64, error) {
-	if t.IsZero() {
-		t = now
-	}
-	t = t.In(now.Location())
 	switch {
-	case t.After(now.Add(24 * time.Hour)): // a slip in the year or month would be billed
-		return 0, fault.New(code, "%s is more than 24 hours ahead, as it is now %s; check the date", iso(t), iso(now))
-	case t.Before(time.UnixMilli(0)) || !t.Before(time.UnixMilli(maxInstant+1)): // the entry would not load again
-		return 0, fault.New(code, "%s is outside the years 1970 to 2199; check the date", iso(t))
-	case likeSeconds(t.UnixMilli()):
-		return 0, fault.New(code, "%s looks like epoch seconds taken for milliseconds; check the date", iso(t))
+	case open == nil:
+		return nil, fault.New(ErrNoRunningTimer, "no timer is running; timer_log records work that is already done")
+	case named != open:
+		return nil, fault.New(ErrNoRunningTimer,
+			"%s is already finished, and %s is running; leave id out to stop that one", named.ID, open.ID)
 	}
-	return t.UnixMilli(), nil
+	return open, nil
 }
 
-func notAfter(start, end int64, now time.Time) error {
-	return fault.New(ErrEndNotAfterStart, "the end, %s, is not after the start, %s; check both dates and the zone",
-		isoMilli(end, now.Location()), isoMilli(start, now.Location()))
-}
-
-func (l *Ledger) warnOfOverlap(s *State, r *row, now time.Time) {
-	const most = 10
-	var ids []string
-	count, ms := 0, now.UnixMilli()
-	for _, o := range l.near(r.start, r.until(ms), ms) {
-		if o != r && max(o.start, r.start) < min(o.until(ms), r.until(ms)) {
-			if count++; count <= most {
-				ids = append(ids, o.id)
-			}
-		}
+// closed returns a copy of open that has an end. One that the caller gave must follow the
+// start. The clock's own need not, or a timer could not be stopped after it went back.
+func closed(open *book.Entry, end int64, given bool, now time.Time, state *State) (book.Entry, error) {
+	next := *open
+	if given && end <= open.Start {
+		return next, notAfter(open.Start, end, now)
 	}
-	if count > 0 {
-		s.warnf("%s overlaps %s; reports count the shared time in each", r.id, some(ids, count))
+	if end < open.Start {
+		state.warnf("the clock is %v behind the start of %s, so its length is zero; timer_edit can set its times",
+			Millis(open.Start-end), open.ID)
 	}
+	next.End = max(end, open.Start)
+	return next, nil
 }

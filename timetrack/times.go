@@ -2,22 +2,19 @@ package timetrack
 
 import (
 	"cmp"
-	"errors"
-	"regexp"
-	"strconv"
-	"strings"
+	"fmt"
 	"time"
+	_ "time/tzdata" // for hosts with no zone data
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/internal/fault"
+	"github.com/toolbelt/toolbelt/internal/isotime"
 	"github.com/toolbelt/toolbelt/internal/text"
+	"github.com/toolbelt/toolbelt/timetrack/internal/check"
+	"github.com/toolbelt/toolbelt/timetrack/internal/hostzone"
+	"github.com/toolbelt/toolbelt/timetrack/internal/ledgerjson"
+	"github.com/toolbelt/toolbelt/timetrack/internal/spoken"
 )
-
-const exampleTime = "2026-03-02 09:30 or 2026-03-02T09:30:00+01:00"
-
-func iso(t time.Time) string { return t.Format("2006-01-02T15:04:05.999Z07:00") }
-
-func isoMilli(ms int64, zone *time.Location) string { return iso(time.UnixMilli(ms).In(zone)) }
 
 // ParseTime reads ISO 8601 as people type it, or epoch milliseconds:
 //
@@ -31,105 +28,71 @@ func isoMilli(ms int64, zone *time.Location) string { return iso(time.UnixMilli(
 // It refuses, with the cause, what it would have to guess at: 03/04/2026, epoch
 // seconds, and zone abbreviations.
 func ParseTime(s string, zone *time.Location) (time.Time, error) {
-	t, err := parseTime(s, cmp.Or(zone, time.UTC), false)
+	t, err := isotime.Parse(s, cmp.Or(zone, time.UTC))
 	if err != nil {
-		return t, badTime(toolbelt.ErrInvalidArguments, "the time", s, err)
+		return t, invalid("the time %s %w; write it like 2026-03-02 09:30 or 2026-03-02T09:30:00+01:00, "+
+			"or in epoch milliseconds", text.Quote(s), err)
 	}
 	return t, nil
 }
 
-func badTime(code toolbelt.Code, name, s string, cause error) error {
-	return fault.New(code, "%s %s %w; write it like %s, or in epoch milliseconds", name, text.Quote(s), cause, exampleTime)
+// ParseSpokenTime is [ParseTime] in now's zone, and also reads what the tools do:
+//
+//	now    09:00    9:30 PM    yesterday 14:00    monday 9:00    -20m    1h30m ago
+//
+// A clock time alone is today, and a weekday is the latest that is not ahead.
+func ParseSpokenTime(s string, now time.Time) (time.Time, error) {
+	t, err := spoken.Read(s)
+	if err != nil {
+		return time.Time{}, unreadableTime(toolbelt.ErrInvalidArguments, "the time", s, err, now)
+	}
+	return t.Start(now), nil
 }
 
-var (
-	isoTime = regexp.MustCompile(`^(?:(\d{4})[-/](\d\d?)[-/](\d\d?)|(\d{4})(\d\d)(\d\d))` + // the date
-		`(?:(?: ?T ?| )(?:(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?|(\d\d)(?:(\d\d)(?:(\d\d)(?:[.,](\d+))?)?)?)` + // the time
-		` ?(Z|UTC|GMT)?(?:([+-])(?:(\d\d?)(?::(\d\d))?|(\d\d)(\d\d))(?: UTC)?)?` + // the offset
-		`| ?(Z|UTC|GMT))?$`) // or no time
-	epochTime = regexp.MustCompile(`^-?\d+(\.\d+)?(E\+?\d+)?$`)
-	dayFirst  = regexp.MustCompile(`^\d\d?[-/.]\d\d?[-/.]\d\d`)
+const exampleTimes = "09:30, yesterday 2pm, 20 minutes ago or 2026-03-02 09:30"
 
-	// Word processors put these where a hyphen or a minus belongs.
-	dashes = strings.NewReplacer("\u2010", "-", "\u2011", "-", "\u2013", "-", "\u2212", "-")
+func unreadableTime(code toolbelt.Code, name, s string, cause error, now time.Time) error {
+	return refuseTime(code, now, "%s %s %v; write it like %s", name, text.Quote(s), cause, exampleTimes)
+}
+
+// refuseTime gives the present with each refusal, as a model often has the date or the zone wrong.
+func refuseTime(code toolbelt.Code, now time.Time, format string, args ...any) error {
+	return fault.New(code, "%s; it is now %s %s in %s", fmt.Sprintf(format, args...),
+		now.Weekday(), isotime.Format(now.Truncate(time.Second)), hostzone.Name(now.Location()))
+}
+
+// How far ahead a time may be.
+const (
+	// timerReach is for a timer's start and stop, where more is a slip of the zone or of AM and PM.
+	timerReach = check.Leeway
+
+	// entryReach is for a finished entry, which may be planned for later in the day.
+	entryReach = 24 * time.Hour
 )
 
-// parseTime returns an error that reads on from the quoted time. With wholeDay, a
-// date alone is the end of that day.
-func parseTime(s string, zone *time.Location, wholeDay bool) (time.Time, error) {
-	const longest = 100
-	if len(s) > longest {
-		return time.Time{}, errors.New("is too long for a time")
+// entryTime returns t in epoch milliseconds, if an entry can have that time.
+func entryTime(code toolbelt.Code, t, now time.Time, reach time.Duration) (int64, error) {
+	ms := t.UnixMilli()
+	var cause string
+	switch {
+	case t.After(now.Add(reach)):
+		cause = fmt.Sprintf("is more than %v ahead", Millis(reach.Milliseconds()))
+	case t.Before(time.UnixMilli(0)) || ms > ledgerjson.MaxInstant: // the entry would not load again
+		cause = "is outside the years 1970 to 2199"
+	case ledgerjson.LikeSeconds(ms):
+		cause = "looks like epoch seconds taken for milliseconds"
+	default:
+		return ms, nil
 	}
-	s = dashes.Replace(strings.ToUpper(strings.Join(strings.Fields(s), " ")))
-	switch m := isoTime.FindStringSubmatch(s); {
-	case m != nil:
-		t, err := parseISO(m, zone, wholeDay)
-		return t.In(zone), err
-	case epochTime.MatchString(s):
-		return parseEpoch(s, zone)
-	case dayFirst.MatchString(s):
-		return time.Time{}, errors.New("is ambiguous, as day and month can come in either order")
-	}
-	return time.Time{}, errors.New("is not an ISO 8601 date, with a 24-hour time and a numeric offset if any")
+	return 0, refuseTime(code, now, "%s %s; check the date and the zone", isotime.Format(t), cause)
 }
 
-func parseISO(m []string, zone *time.Location, wholeDay bool) (time.Time, error) {
-	// Each part has one group for the extended format and one for the basic.
-	part := func(extended, basic int) int {
-		n, _ := strconv.Atoi(cmp.Or(m[extended], m[basic], "0"))
-		return n
-	}
-	year, month, day := part(1, 4), time.Month(part(2, 5)), part(3, 6)
-	hour, minute, second := part(7, 11), part(8, 12), part(9, 13)
-	milli, _ := strconv.Atoi((m[10] + m[14] + "000")[:3])
-	hasTime, word, sign := m[7]+m[11] != "", m[15], m[16]
-	offsetHour, offsetMinute := part(17, 19), part(18, 20)
-
-	if m[21] != "" {
-		zone = time.UTC
-	}
-	date := time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
-	clock := int64((hour*60+minute)*60+second)*1000 + int64(milli)
-	offset := int64(offsetHour*60+offsetMinute) * 60_000
-	switch {
-	case date.Month() != month || date.Day() != day:
-		return time.Time{}, errors.New("is not a date in the calendar")
-	case minute > 59 || second > 59 || clock > dayMs:
-		return time.Time{}, errors.New("is not a time on the clock")
-	case offsetHour > 18 || offsetMinute > 59 || word == "Z" && sign != "":
-		return time.Time{}, errors.New("has an impossible offset")
-	case !hasTime && wholeDay:
-		return startOfDay(date.AddDate(0, 0, 1), zone), nil
-	case !hasTime:
-		return startOfDay(date, zone), nil
-	}
-	ms := date.UnixMilli() + clock
-	switch {
-	case sign == "+":
-		ms -= offset
-	case sign == "-":
-		ms += offset
-	case word == "":
-		ms, _ = instant(ms, zone)
-	}
-	return time.UnixMilli(ms), nil
+func notAfter(start, end int64, now time.Time) error {
+	return refuseTime(ErrEndNotAfterStart, now, "the end, %s, is not after the start, %s; check both dates and the zone",
+		isotime.Format(timeIn(end, now)), isotime.Format(timeIn(start, now)))
 }
 
-// parseEpoch takes numbers of 12 and 13 digits, which reach from 1973 to 2286. In
-// that range one unit cannot be mistaken for another.
-func parseEpoch(s string, zone *time.Location) (time.Time, error) {
-	ms, _ := strconv.ParseFloat(s, 64)
-	_, notDate := time.Parse("200601021504", s)
-	switch {
-	case ms < 1e9:
-		return time.Time{}, errors.New("is too small for epoch milliseconds")
-	case ms < 1e11:
-		return time.Time{}, errors.New("looks like epoch seconds")
-	case ms >= 1e13:
-		return time.Time{}, errors.New("is too large, like epoch microseconds or a date and time with no T")
-	case notDate == nil && strings.HasPrefix(s, "20"):
-		return time.Time{}, errors.New("is ambiguous, as it could be a date and time with no T")
-	}
-	return time.UnixMilli(int64(ms)).In(zone), nil
+// readable writes a time for a person, in a change's summary.
+func readable(ms int64, now time.Time) string {
+	return timeIn(ms, now).Format("2006-01-02 15:04 MST")
 }

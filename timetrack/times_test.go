@@ -1,8 +1,6 @@
 package timetrack
 
 import (
-	"strconv"
-	"strings"
 	"testing"
 	"time"
 
@@ -12,140 +10,51 @@ import (
 	"github.com/toolbelt/toolbelt"
 )
 
-var goodTimes = []struct{ name, in, zone, want string }{
-	{"RFC 3339", "2026-03-02T09:00:00Z", "Asia/Tokyo", "2026-03-02T09:00:00Z"},
-	{"no offset is in the zone", "2026-03-02T09:00:00", "Asia/Tokyo", "2026-03-02T00:00:00Z"},
-	{"a space, no seconds, one digit", " 2026-3-2  9:05 ", "UTC", "2026-03-02T09:05:00Z"},
-	{"year first with slashes", "2026/03/02 09:00", "UTC", "2026-03-02T09:00:00Z"},
-	{"lower case", "2026-03-02t09:00z", "Asia/Tokyo", "2026-03-02T09:00:00Z"},
-	{"the hour alone", "2026-03-02T09", "UTC", "2026-03-02T09:00:00Z"},
-	{"an offset with no colon", "2026-03-02T09:00+0530", "UTC", "2026-03-02T03:30:00Z"},
-	{"an offset in hours", "2026-03-02 09:00 -05", "UTC", "2026-03-02T14:00:00Z"},
-	{"a negative offset under an hour", "2026-03-02 09:00-00:30", "UTC", "2026-03-02T09:30:00Z"},
-	{"the word UTC", "2026-03-02 09:00 utc", "Asia/Tokyo", "2026-03-02T09:00:00Z"},
-	{"UTC and an offset", "2026-03-02 09:00 UTC+2", "UTC", "2026-03-02T07:00:00Z"},
-	{"as Go prints it", "2026-03-02 09:00:00 +0000 UTC", "Asia/Tokyo", "2026-03-02T09:00:00Z"},
-	{"a word processor's dashes and spaces", "2026\u201103\u201102\u00a009:00\u221205:00", "UTC", "2026-03-02T14:00:00Z"},
-	{"basic format", "20260302T113000+0100", "UTC", "2026-03-02T10:30:00Z"},
-	{"basic format with a fraction", "20260302T113000.25Z", "UTC", "2026-03-02T11:30:00.25Z"},
-	{"a basic date is no epoch", "20260817", "UTC", "2026-08-17T00:00:00Z"},
-	{"a decimal comma", "2026-03-02T09:00:00,75Z", "UTC", "2026-03-02T09:00:00.75Z"},
-	{"digits past the millisecond go", "2026-03-02T09:00:00.999999999999Z", "UTC", "2026-03-02T09:00:00.999Z"},
-	{"24:00 is the next midnight", "2026-12-31 24:00", "Europe/Berlin", "2026-12-31T23:00:00Z"},
-	{"a date alone", "2026-03-03", "Asia/Tokyo", "2026-03-02T15:00:00Z"},
-	{"a date alone in UTC", "2026-03-03 UTC", "Asia/Tokyo", "2026-03-03T00:00:00Z"},
-	{"a leap day", "2024-02-29", "UTC", "2024-02-29T00:00:00Z"},
-	{"the last day of a leap year past the zone's table", "2040-12-31 12:00", "Europe/Berlin", "2040-12-31T11:00:00Z"},
-	{"epoch milliseconds", "1772442000123", "Asia/Tokyo", "2026-03-02T09:00:00.123Z"},
-	{"epoch milliseconds as a float", "1.772442e+12", "UTC", "2026-03-02T09:00:00Z"},
-	{"epoch milliseconds of 12 digits", "946684800000", "UTC", "2000-01-01T00:00:00Z"},
-	{"skipped moves forward, west of UTC", "2026-03-08 02:30", "America/New_York", "2026-03-08T07:30:00Z"},
-	{"skipped moves forward, east of UTC", "2026-03-29 02:30", "Europe/Berlin", "2026-03-29T01:30:00Z"},
-	{"repeated is the first, west of UTC", "2025-11-02 01:30", "America/New_York", "2025-11-02T05:30:00Z"},
-	{"repeated is the first, east of UTC", "2025-10-26 02:30", "Europe/Berlin", "2025-10-26T00:30:00Z"},
-	{"the end of a repeated hour", "2025-10-26 03:00", "Europe/Berlin", "2025-10-26T02:00:00Z"},
-	{"a day with no midnight", "2024-09-08", "America/Santiago", "2024-09-08T04:00:00Z"},
-	{"a day with two midnights", "2025-10-26", "Atlantic/Azores", "2025-10-26T00:00:00Z"},
-	{"a skipped day", "2011-12-30 12:00", "Pacific/Apia", "2011-12-30T22:00:00Z"},
+// The forms themselves are tested where they are read, in isotime and spoken.
+func TestParseTime(t *testing.T) {
+	got, err := ParseTime("2026-03-02 9:00", nil)
+	require.NoError(t, err)
+	assert.Equal(t, utc("2026-03-02T09:00:00Z"), got)
+	_, err = ParseTime("yesterday", nil)
+	assert.ErrorIs(t, err, toolbelt.ErrInvalidArguments)
+
+	got, err = ParseSpokenTime("yesterday 2pm", noon)
+	require.NoError(t, err)
+	assert.Equal(t, utc("2026-03-03T14:00:00Z"), got)
+	_, err = ParseSpokenTime("03/04/2026", noon)
+	assert.ErrorIs(t, err, toolbelt.ErrInvalidArguments)
+	assert.ErrorContains(t, err, "ambiguous")
 }
 
-var badTimes = []struct{ in, cause string }{
-	{"03/04/2026", "ambiguous"},
-	{"3.4.26 09:00", "ambiguous"},
-	{"202603020900", "ambiguous"},
-	{"2026-02-29", "calendar"},
-	{"2026-13-01", "calendar"},
-	{"2026-04-00", "calendar"},
-	{"2026-03-02T25:00", "clock"},
-	{"2026-03-02T24:00:01", "clock"},
-	{"2026-03-02T09:60", "clock"},
-	{"2026-03-02T23:59:60Z", "clock"},
-	{"2026-03-02T09:00+25:00", "offset"},
-	{"2026-03-02T09:00+01:60", "offset"},
-	{"2026-03-02T09:00Z+01:00", "offset"},
-	{"1772442000", "epoch seconds"},
-	{"1772442000.5", "epoch seconds"},
-	{"1772442000000000", "microseconds"},
-	{"20260302090000", "no T"},
-	{"1e999", "too large"},
-	{"-1772442000000", "too small"},
-	{"2026", "too small"},
-	{"2026-03", "ISO 8601"},
-	{"09:00", "ISO 8601"},
-	{"2026-03-02 9:00 PM", "24-hour"},
-	{"2026-03-02 09:00 EST", "numeric offset"},
-	{"2026-03-02T09:00:00Zjunk", "ISO 8601"},
-	{"yesterday", "ISO 8601"},
-	{"", "ISO 8601"},
-	{strings.Repeat("1", 101), "too long"},
-}
-
-func TestParseTimeReads(t *testing.T) {
-	for _, tc := range goodTimes {
-		t.Run(tc.name, func(t *testing.T) {
-			got, err := ParseTime(tc.in, zone(t, tc.zone))
-			require.NoError(t, err)
-			assert.Equal(t, utc(tc.want), got.UTC())
-			assert.Equal(t, tc.zone, got.Location().String())
-		})
-	}
-}
-
-func TestParseTimeRefusesWithTheCause(t *testing.T) {
-	for _, tc := range badTimes {
-		_, err := ParseTime(tc.in, nil)
-		assert.ErrorIs(t, err, toolbelt.ErrInvalidArguments, tc.in)
-		assert.ErrorContains(t, err, tc.cause, tc.in)
-	}
-}
-
-// What is read, written as a result shows it, reads back as the same instant.
-func FuzzParseTime(f *testing.F) {
-	for _, tc := range goodTimes {
-		f.Add(tc.in)
-	}
-	for _, tc := range badTimes {
-		f.Add(tc.in)
-	}
-	zones := []*time.Location{time.UTC, zone(f, "America/Santiago"), zone(f, "Australia/Lord_Howe"), zone(f, "Pacific/Apia")}
-	f.Fuzz(func(t *testing.T, s string) {
-		for _, location := range zones {
-			got, err := ParseTime(s, location)
-			if err != nil {
-				require.NotContains(t, err.Error(), "\n")
-				return
-			}
-			if got.Year() < 1977 || got.Year() > 2199 {
-				continue
-			}
-			for _, form := range []string{iso(got), strconv.FormatInt(got.UnixMilli(), 10)} {
-				again, err := ParseTime(form, nil)
-				require.NoError(t, err)
-				require.True(t, got.Equal(again), "%q gave %v, and %q gave %v", s, got, form, again)
-			}
-		}
-	})
-}
-
-func TestZoneNames(t *testing.T) {
-	for _, name := range []string{"UTC", "utc", "GMT", "Etc/UTC", "Etc/GMT+5", "Japan", "NZ", "PRC", "PST8PDT", "US/Eastern", "America/Port-au-Prince", "America/Argentina/Buenos_Aires"} {
-		_, err := loadZone(name)
-		assert.NoError(t, err, name)
-	}
-	for _, name := range []string{
-		"Local", "local", "localtime", "EST", "est", "CET", "MST", "Factory", "+02:00", "UTC+2", "Europe", "Mars/Olympus",
-		"right/UTC", "posix/Europe/Berlin", "Europe//Berlin", "../UTC", "/etc/localtime", "Europe/Berlin\x00",
+func TestLogWorksOutWhatIsMissing(t *testing.T) {
+	for _, tc := range []struct{ args, start, end string }{
+		{`"start":"yesterday 22:00", "end":"01:00"`, "2026-03-03T22:00:00Z", "2026-03-04T01:00:00Z"},
+		{`"end":"11:00", "durationMin":90`, "2026-03-04T09:30:00Z", "2026-03-04T11:00:00Z"},
+		{`"start":"-20m"`, "2026-03-04T11:40:00Z", "2026-03-04T12:00:00Z"},
 	} {
-		_, err := loadZone(name)
-		assert.ErrorIs(t, err, ErrBadTimezone, name)
+		logged := inMemory(t).ok("timer_log", `{"task":"a", `+tc.args+`}`)
+		assert.Subset(t, field(logged, "entry"), object{"start": tc.start, "end": tc.end})
 	}
 }
 
-func TestMillis(t *testing.T) {
-	for ms, want := range map[Millis]string{0: "0s", 999: "0s", 45_000: "45s", 3_600_000: "1h", 3_603_000: "1h 3s", 93_900_000: "26h 5m"} {
-		assert.Equal(t, want, ms.String())
+func TestTheRepeatedHourTakesTheReadingThatFollowsTheStart(t *testing.T) {
+	for _, call := range []toolCall{
+		{"timer_stop", `{"at":"2026-10-25 02:15"}`},
+		{"timer_edit", `{"id":"t1", "end":"02:15"}`},
+		{"timer_start", `{"task":"b", "at":"02:15", "autoStop":true}`},
+	} {
+		f := newFixture(t, Config{Location: zone(t, "Europe/Berlin")})
+		f.now = utc("2026-10-25T01:30:00Z")
+		f.ok("timer_start", object{"task": "a", "at": "02:45"})
+		f.run(call)
+		assert.Equal(t, 30*time.Minute, f.entries()[0].Duration, call.tool)
 	}
-	assert.Equal(t, 0.6667, Millis(2_400_000).Hours())
-	assert.Equal(t, 90*time.Second, Millis(90_000).Duration())
-	assert.Equal(t, time.Duration(1<<63-1), Millis(1<<50).Duration())
+}
+
+func TestTheZoneThatAResultShowsCanBeSentBack(t *testing.T) {
+	for _, location := range []*time.Location{time.Local, time.FixedZone("EST", -5*3600)} {
+		f := newFixture(t, Config{Location: location})
+		status := f.ok("timer_status", nil)
+		assert.Equal(t, status, f.ok("timer_status", object{"timezone": status["timezone"]}))
+	}
 }

@@ -5,18 +5,24 @@ import (
 	"io"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
-	"unicode"
+
+	"github.com/toolbelt/toolbelt/internal/isotime"
+	"github.com/toolbelt/toolbelt/timetrack/internal/billing"
+	"github.com/toolbelt/toolbelt/timetrack/internal/book"
+	"github.com/toolbelt/toolbelt/timetrack/internal/csvcell"
 )
 
 // A Timesheet is a page of lines for an invoice, oldest first.
 type Timesheet struct {
 	Window
 
-	// Count is the number of lines on all pages.
-	Count int
-	Lines []Line
+	// Count, Hours and Amount are those of all pages. Amount is empty where there are no rates.
+	Count  int     `json:"count"`
+	Hours  float64 `json:"hours"`
+	Amount Money   `json:"amount,omitempty"`
+
+	Lines []Line `json:"lines"`
 	State
 }
 
@@ -25,10 +31,13 @@ type Line struct {
 	// Entry's Start, End and Duration are clipped to the window, and not rounded.
 	Entry
 
-	// Hours is the time to bill, rounded up as asked and given to four decimals.
+	// Hours is the time to bill, rounded as asked and given to four decimals.
 	// What the decimals leave over is carried to the next line, so the lines add up
 	// to the report's hours: three of 20 minutes are 0.3333, 0.3334 and 0.3333.
-	Hours float64
+	Hours float64 `json:"hours"`
+
+	// Amount is the price of that time, carried in the same way.
+	Amount Money `json:"amount,omitempty"`
 }
 
 // Timesheet returns lines that add up to the [Ledger.Report] for the same options.
@@ -36,30 +45,37 @@ type Line struct {
 // bill it. The open entry is left out, with a warning.
 func (l *Ledger) Timesheet(now time.Time, opts ReportOptions) (Timesheet, error) {
 	sheet := Timesheet{State: l.stateAt(now)}
-	s, err := l.choose(now, opts, &sheet.State)
+	chosen, err := l.choose(now, opts, &sheet.State)
 	if err != nil {
 		return sheet, err
 	}
-	rows := slices.DeleteFunc(s.rows, func(r *row) bool {
-		start, end := s.clip(r)
-		if r.end == running {
-			sheet.warnf("%s is still running, so its %v in the window is left out; stop it to bill it", r.id, Millis(end-start))
+	chosen.entries = slices.DeleteFunc(chosen.entries, func(e *book.Entry) bool {
+		start, end := chosen.terms.Clip(e)
+		if e.Open() {
+			sheet.warnf("%s is still running, so its %v in the window is left out; stop it to bill it",
+				e.ID, Millis(end-start))
 		}
-		return r.end == running || end <= start
+		return e.Open() || end <= start
 	})
-	ahead, page := opts.page(rows)
-	sheet.Window, sheet.Count, sheet.Lines = s.Window, len(rows), make([]Line, len(page))
+	l.warnOfSums(now, chosen, &sheet.State)
 
-	var billed Millis
-	for _, r := range ahead {
-		start, end := s.clip(r)
-		billed += s.rounded(end - start)
+	bill := &billing.Sheet{Terms: chosen.terms}
+	ahead, page, behind := opts.page(chosen.entries)
+	bill.Skip(ahead)
+	sheet.Lines = make([]Line, len(page))
+	for i, e := range page {
+		part := *e
+		part.Start, part.End = chosen.terms.Clip(e)
+		hours, amount := bill.Line(e)
+		sheet.Lines[i] = Line{Entry: *entryAt(&part, now), Hours: hours, Amount: Money(amount)}
 	}
-	for i, r := range page {
-		part, before := *r, billed
-		part.start, part.end = s.clip(r)
-		billed += s.rounded(part.end - part.start)
-		sheet.Lines[i] = Line{*part.entry(now), float64(billed.hourUnits()-before.hourUnits()) / unitsPerHour}
+	bill.Skip(behind)
+
+	sheet.Window = chosen.window
+	sheet.Count = len(chosen.entries)
+	sheet.Hours = Millis(bill.Billed).Hours()
+	if len(bill.Rates) > 0 {
+		sheet.Amount = Money(bill.Amount.String())
 	}
 	return sheet, nil
 }
@@ -68,38 +84,30 @@ func (l *Ledger) Timesheet(now time.Time, opts ReportOptions) (Timesheet, error)
 //
 //	id,date,start,end,hours,project,task,tags,note
 //
-// An apostrophe goes ahead of text that a spreadsheet would run as a formula.
+// with a last column, amount, where the timesheet has one. An apostrophe goes ahead of
+// text that a spreadsheet would run as a formula, and a tag that holds a comma stands in quotes.
 func (s Timesheet) WriteCSV(w io.Writer) error {
 	out := csv.NewWriter(w)
-	err := out.Write([]string{"id", "date", "start", "end", "hours", "project", "task", "tags", "note"})
-	for _, line := range s.Lines {
-		if err != nil {
-			return err
+	write := func(amount string, cells ...string) {
+		if s.Amount != "" {
+			cells = append(cells, amount)
 		}
-		err = out.Write([]string{
-			inert(line.ID), line.Start.Format(time.DateOnly), iso(line.Start), iso(line.End),
+		_ = out.Write(cells) // out keeps the first error
+	}
+	write("amount", "id", "date", "start", "end", "hours", "project", "task", "tags", "note")
+	for _, line := range s.Lines {
+		write(string(line.Amount),
+			csvcell.Escape(line.ID),
+			line.Start.Format(time.DateOnly),
+			isotime.Format(line.Start),
+			isotime.Format(line.End),
 			strconv.FormatFloat(line.Hours, 'f', -1, 64),
-			inert(line.Project), inert(line.Task), inert(strings.Join(line.Tags, ", ")), inert(line.Note),
-		})
+			csvcell.Escape(line.Project),
+			csvcell.Escape(line.Task),
+			csvcell.Escape(csvcell.JoinTags(line.Tags)),
+			csvcell.Escape(line.Note),
+		)
 	}
 	out.Flush()
 	return out.Error()
-}
-
-// inert puts an apostrophe ahead of each formula sign that could start a cell. A
-// spreadsheet may also split at semicolons, tabs or line breaks, and skip spaces and
-// quotes. The dash of a list in a note stays as it is.
-func inert(s string) string {
-	var b strings.Builder
-	copied, cellStart, lineStart := 0, true, false
-	for i, c := range s {
-		if cellStart && strings.ContainsRune("=+-@＝＋－＠", c) && (!lineStart || !strings.HasPrefix(s[i:], "- ")) {
-			b.WriteString(s[copied:i])
-			b.WriteByte('\'')
-			copied = i
-		}
-		lineStart = (c == '\n' || c == '\r') && (lineStart || !cellStart) || lineStart && c == ' '
-		cellStart = c == ';' || c == '\t' || lineStart || cellStart && (c == '"' || unicode.IsSpace(c) || !unicode.IsGraphic(c))
-	}
-	return b.String() + s[copied:]
 }

@@ -3,9 +3,29 @@ package timetrack
 import (
 	"cmp"
 	"context"
-	"strings"
 	"time"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/internal/fault"
+	"github.com/toolbelt/toolbelt/internal/text"
+	"github.com/toolbelt/toolbelt/timetrack/internal/book"
+	"github.com/toolbelt/toolbelt/timetrack/internal/folder"
+	"github.com/toolbelt/toolbelt/timetrack/internal/hostzone"
+	"github.com/toolbelt/toolbelt/timetrack/internal/store"
 )
+
+// A Tracker is a [Ledger] with a clock and storage. Each call sees what other
+// processes have written up to then. It is safe for concurrent use.
+type Tracker struct {
+	settings settings
+	store    *store.Store
+	path     string        // names the storage in results
+	dir      folder.Folder // empty where no files can be reached
+	zone     *time.Location
+	clock    func() time.Time
+	approve  func(context.Context, toolbelt.Change) error
+	budget   int
+}
 
 // In returns a Tracker on the same ledger that works in another zone. Nil means
 // the zone of t.
@@ -15,114 +35,129 @@ func (t *Tracker) In(zone *time.Location) *Tracker {
 	return &in
 }
 
-// Start is [Ledger.Start] on the stored ledger. As with Stop, Log and Edit, a
-// failed write is not an error: see [State.SaveError].
+// Start is [Ledger.Start] on the stored ledger. As with every change, a failed write
+// is not an error: see [State.SaveError].
 func (t *Tracker) Start(ctx context.Context, req StartRequest) (Change, error) {
-	req.Project = cmp.Or(strings.TrimSpace(req.Project), t.project)
-	return t.write(ctx, func(l *Ledger, now time.Time) (Change, error) { return l.Start(now, req) })
+	return t.change(ctx, toolbelt.Change{Tool: "timer_start"}, func(l *Ledger, now time.Time) (Change, error) {
+		return l.Start(now, req)
+	})
 }
 
 // Stop is [Ledger.Stop] on the stored ledger.
 func (t *Tracker) Stop(ctx context.Context, req StopRequest) (Change, error) {
-	return t.write(ctx, func(l *Ledger, now time.Time) (Change, error) {
-		req.ID = t.follow(req.ID)
+	return t.change(ctx, toolbelt.Change{Tool: "timer_stop"}, func(l *Ledger, now time.Time) (Change, error) {
 		return l.Stop(now, req)
 	})
 }
 
 // Log is [Ledger.Log] on the stored ledger.
 func (t *Tracker) Log(ctx context.Context, req LogRequest) (Change, error) {
-	req.Project = cmp.Or(strings.TrimSpace(req.Project), t.project)
-	return t.write(ctx, func(l *Ledger, now time.Time) (Change, error) { return l.Log(now, req) })
+	return t.change(ctx, toolbelt.Change{Tool: "timer_log"}, func(l *Ledger, now time.Time) (Change, error) {
+		return l.Log(now, req)
+	})
 }
 
 // Edit is [Ledger.Edit] on the stored ledger.
 func (t *Tracker) Edit(ctx context.Context, req EditRequest) (Change, error) {
-	return t.write(ctx, func(l *Ledger, now time.Time) (Change, error) {
-		req.ID = t.follow(req.ID)
-		return l.Edit(now, req)
-	})
+	edit := func(l *Ledger, now time.Time) (Change, error) { return l.Edit(now, req) }
+	if req.previews() {
+		change, outcome, err := read(ctx, t, edit)
+		t.describe(&change.State, outcome)
+		return change, err
+	}
+	return t.change(ctx, toolbelt.Change{Tool: "timer_edit", Destructive: req.Delete || req.replaces()}, edit)
+}
+
+func (t *Tracker) change(ctx context.Context, question toolbelt.Change, do job[Change]) (Change, error) {
+	change, outcome, err := write(ctx, t, question, do)
+	t.describe(&change.State, outcome)
+	return change, err
 }
 
 // Status is [Ledger.Status] on the stored ledger.
 func (t *Tracker) Status(ctx context.Context) (Status, error) {
-	return read(ctx, t, func(l *Ledger, now time.Time) (Status, error) { return l.Status(now), nil })
+	status, outcome, err := read(ctx, t, func(l *Ledger, now time.Time) (Status, error) {
+		return l.Status(now), nil
+	})
+	t.describe(&status.State, outcome)
+	return status, err
 }
 
 // Report is [Ledger.Report] on the stored ledger.
 func (t *Tracker) Report(ctx context.Context, opts ReportOptions) (Report, error) {
-	return read(ctx, t, func(l *Ledger, now time.Time) (Report, error) { return l.Report(now, opts) })
+	report, outcome, err := read(ctx, t, func(l *Ledger, now time.Time) (Report, error) {
+		return l.Report(now, opts)
+	})
+	t.describe(&report.State, outcome)
+	return report, err
 }
 
 // List is [Ledger.List] on the stored ledger.
 func (t *Tracker) List(ctx context.Context, opts ReportOptions) (Listing, error) {
-	return read(ctx, t, func(l *Ledger, now time.Time) (Listing, error) { return l.List(now, opts) })
+	list, outcome, err := read(ctx, t, func(l *Ledger, now time.Time) (Listing, error) {
+		return l.List(now, opts)
+	})
+	t.describe(&list.State, outcome)
+	return list, err
 }
 
 // Timesheet is [Ledger.Timesheet] on the stored ledger.
 func (t *Tracker) Timesheet(ctx context.Context, opts ReportOptions) (Timesheet, error) {
-	return read(ctx, t, func(l *Ledger, now time.Time) (Timesheet, error) { return l.Timesheet(now, opts) })
+	sheet, outcome, err := read(ctx, t, func(l *Ledger, now time.Time) (Timesheet, error) {
+		return l.Timesheet(now, opts)
+	})
+	t.describe(&sheet.State, outcome)
+	return sheet, err
 }
 
 // Close writes the changes that are waiting, if any, and fails with
 // [ErrPersistFailed] if it cannot. A Tracker holds nothing open, so it can still be
 // used, and Close be tried again.
 func (t *Tracker) Close() error {
-	ctx, s := context.Background(), t.store
-	if err := s.acquire(ctx); err != nil {
-		return err
-	}
-	defer s.release()
-	if !s.waiting() {
+	return notSaved(t.store.Flush(context.Background()))
+}
+
+func notSaved(cause error) error {
+	if cause == nil {
 		return nil
 	}
-	return cmp.Or(s.update(ctx, func() error { return nil }), s.saveErr)
+	return fault.New(ErrPersistFailed, "not saved: %w", cause)
 }
 
-func (t *Tracker) now() time.Time { return t.clock().In(t.zone) }
-
-// follow returns the id of the entry that the caller knows as id. This very call
-// may have renumbered it, and the old id would then hit another writer's entry.
-func (t *Tracker) follow(id string) string {
-	return cmp.Or(t.store.renamed[strings.TrimSpace(id)], id)
+func (t *Tracker) now() time.Time {
+	return t.clock().In(t.zone)
 }
 
-// write reads the clock only under the storage's lock, so that the times of
-// several writers follow the order of their changes.
-func (t *Tracker) write(ctx context.Context, change func(*Ledger, time.Time) (Change, error)) (Change, error) {
-	return during(ctx, t, func(c *Change) error {
-		return t.store.update(ctx, func() (err error) {
-			*c, err = change(t.store.ledger, t.now())
-			return err
-		})
-	})
+// frozen returns a Tracker whose clock stands at the present.
+func (t *Tracker) frozen() *Tracker {
+	now := t.clock()
+	frozen := *t
+	frozen.clock = func() time.Time { return now }
+	return &frozen
 }
 
-// A result is a pointer to one of the types that embed [State].
-type result[R any] interface {
-	*R
-	state() *State
+// state returns the ledger's State, for a call that is refused before it gets there.
+func (t *Tracker) state(ctx context.Context) State {
+	var state State
+	outcome, _ := t.store.Read(ctx, func(store.View) error { return nil }) // the call has its error already
+	t.describe(&state, outcome)
+	return state
 }
 
-func read[R any, P result[R]](ctx context.Context, t *Tracker, view func(*Ledger, time.Time) (R, error)) (R, error) {
-	return during(ctx, t, func(r P) error {
-		err := t.store.load(ctx)
-		if err == nil {
-			*r, err = view(t.store.ledger, t.now())
-		}
-		return err
-	})
-}
-
-// during has work fill in a result while it holds the store.
-func during[R any, P result[R]](ctx context.Context, t *Tracker, work func(P) error) (r R, err error) {
-	state := P(&r).state()
-	*state = State{StoragePath: t.store.path, Timezone: t.zone.String()}
-	if err := t.store.acquire(ctx); err != nil {
-		return r, err
+// describe adds the storage's part to a result.
+func (t *Tracker) describe(state *State, outcome store.Outcome) {
+	state.Saved = outcome.Saved
+	state.StoragePath = t.path
+	state.Timezone = hostzone.Name(t.zone)
+	state.Warnings = append(firstNotices(outcome.Notices), state.Warnings...)
+	state.LoadError = outcome.LoadError
+	if state.LoadError != "" && t.path != "" {
+		state.LoadError = t.path + ": " + state.LoadError
 	}
-	defer t.store.release()
-	err = work(&r)
-	t.store.describe(state)
-	return r, err
+	if outcome.SaveErr != nil {
+		state.SaveError = notSaved(outcome.SaveErr)
+		state.SaveErrorText = state.SaveError.Error()
+		state.warnf("changes are held in memory and go out with the next write (%s)",
+			text.Clip(state.SaveErrorText, book.MaxName))
+	}
 }

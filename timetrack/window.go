@@ -6,9 +6,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/internal/fault"
+	"github.com/toolbelt/toolbelt/internal/isotime"
 	"github.com/toolbelt/toolbelt/internal/text"
+	"github.com/toolbelt/toolbelt/timetrack/internal/billing"
+	"github.com/toolbelt/toolbelt/timetrack/internal/book"
+	"github.com/toolbelt/toolbelt/timetrack/internal/filter"
 )
 
 // ReportOptions choose the entries of a report, list or timesheet. The same options
@@ -20,184 +23,144 @@ type ReportOptions struct {
 	// Period sets the window in their place.
 	Period Period
 
-	// Project, Tag and Task, where set, must all match exactly. The Tag
-	// "(untagged)" matches entries with none.
+	// Project, Tag and Task, where set, must all match exactly. The Project "acme/*"
+	// matches acme and all below it. The Tag "(untagged)" matches entries with none.
 	Project, Tag, Task string
 
-	// Round is the step, of at most 24 hours, up to which each entry's time in the
-	// window is rounded. Zero means no rounding. A list does not use it.
+	// WithoutTag leaves out the entries that have this tag. Commas part several, unless
+	// the whole is a tag of the ledger.
+	WithoutTag string
+
+	// Search is text that the task, the project or the note must hold, in any letter case.
+	Search string
+
+	// Round is the step, of at most 24 hours, to which each whole entry is rounded, less
+	// any part of a second. Zero means no rounding. A list uses it only for its amount.
 	Round time.Duration
 
-	// GroupBy is for reports. Empty means [GroupProject].
-	GroupBy Grouping
+	// RoundMode is the direction. Empty means [RoundUp].
+	RoundMode RoundMode
+
+	// Rates give amounts. They go over [Config.Rates], project by project.
+	Rates []Rate
+
+	// GroupBy is for reports. Empty means [GroupProject]. ThenBy splits each group.
+	GroupBy, ThenBy Grouping
 
 	// Limit and Offset page through a list or timesheet. A zero Limit means all.
 	Limit, Offset int
 }
 
-// A Period is a window of whole local days around the present. Weeks are ISO weeks,
-// from Monday.
-type Period string
+// A RoundMode is the direction in which entries are rounded.
+type RoundMode string
 
-// The periods. The empty one is PeriodNone.
+// The modes. With RoundNearest, half a step goes up.
 const (
-	PeriodNone      Period = "none"
-	PeriodToday     Period = "today"
-	PeriodYesterday Period = "yesterday"
-	PeriodWeek      Period = "week"
-	PeriodLastWeek  Period = "lastWeek"
-	PeriodMonth     Period = "month"
-	PeriodLastMonth Period = "lastMonth"
-	PeriodYear      Period = "year"
+	RoundUp      RoundMode = "up"
+	RoundNearest RoundMode = "nearest"
 )
-
-var periods = []Period{PeriodNone, PeriodToday, PeriodYesterday, PeriodWeek, PeriodLastWeek, PeriodMonth, PeriodLastMonth, PeriodYear}
-
-// bounds returns the window of a period other than none.
-func (p Period) bounds(now time.Time) (from, to time.Time) {
-	today, _ := dateAt(now.UnixMilli(), now.Location())
-	monday := today.AddDate(0, 0, -int(today.Weekday()+6)%7)
-	first := today.AddDate(0, 0, 1-today.Day())
-	switch p {
-	case PeriodToday:
-		from, to = today, today.AddDate(0, 0, 1)
-	case PeriodYesterday:
-		from, to = today.AddDate(0, 0, -1), today
-	case PeriodWeek:
-		from, to = monday, monday.AddDate(0, 0, 7)
-	case PeriodLastWeek:
-		from, to = monday.AddDate(0, 0, -7), monday
-	case PeriodMonth:
-		from, to = first, first.AddDate(0, 1, 0)
-	case PeriodLastMonth:
-		from, to = first.AddDate(0, -1, 0), first
-	case PeriodYear:
-		from = today.AddDate(0, 0, 1-today.YearDay())
-		to = from.AddDate(1, 0, 0)
-	}
-	return startOfDay(from, now.Location()), startOfDay(to, now.Location())
-}
 
 // A Window is the time [From, To) that a result covers. A zero end is open.
 type Window struct {
-	From, To time.Time `json:"-"`
+	From time.Time `json:"from,omitzero"`
+	To   time.Time `json:"to,omitzero"`
+}
+
+// chooses reports whether the options have a window or a filter.
+func (o ReportOptions) chooses() bool {
+	filters := strings.TrimSpace(o.Project + o.Tag + o.Task + o.WithoutTag + o.Search)
+	return filters != "" || !o.From.IsZero() || !o.To.IsZero() || o.Period.isSet()
+}
+
+func (o ReportOptions) validate() error {
+	const longestRound = 24 * time.Hour
+	switch {
+	case o.Round < 0 || o.Round > longestRound || o.Round%time.Millisecond != 0:
+		return invalid("the rounding step (roundMin) must be whole milliseconds from 0 to 1440 minutes")
+	case o.RoundMode != "" && o.RoundMode != RoundUp && o.RoundMode != RoundNearest:
+		return invalid("roundMode must be up or nearest")
+	case o.Limit < 0 || o.Offset < 0:
+		return invalid("limit and offset cannot be negative")
+	case o.Period.isSet() && !slices.Contains(periods, o.Period):
+		return fault.New(ErrBadRange, "period must be one of %s", text.Join(periods))
+	case o.Period.isSet() && (!o.From.IsZero() || !o.To.IsZero()):
+		return fault.New(ErrBadRange, "both a period and from or to are given; send one or the other")
+	}
+	return nil
 }
 
 func (o ReportOptions) window(now time.Time) (Window, error) {
-	const longestRound = 24 * time.Hour
-	w := Window{o.From.In(now.Location()), o.To.In(now.Location())}
-	switch {
-	case o.Round < 0 || o.Round > longestRound || o.Round%time.Millisecond != 0:
-		return w, fault.New(toolbelt.ErrInvalidArguments, "the rounding step (roundMin) must be whole milliseconds from 0 to 1440 minutes")
-	case o.Limit < 0 || o.Offset < 0:
-		return w, fault.New(toolbelt.ErrInvalidArguments, "limit and offset cannot be negative")
-	case o.Period == "" || o.Period == PeriodNone:
-		if !w.From.IsZero() && !w.To.IsZero() && !w.To.After(w.From) {
-			return w, fault.New(ErrBadRange, "the window ends at %s, which is not after its start, %s; check from and to", iso(w.To), iso(w.From))
-		}
-	case !slices.Contains(periods, o.Period):
-		return w, fault.New(ErrBadRange, "period must be one of %s", text.Join(periods))
-	case !w.From.IsZero() || !w.To.IsZero():
-		return w, fault.New(ErrBadRange, "both a period and from or to are given; send one or the other")
-	default:
+	var w Window
+	if !o.From.IsZero() {
+		w.From = o.From.In(now.Location())
+	}
+	if !o.To.IsZero() {
+		w.To = o.To.In(now.Location())
+	}
+	if w.To.Year() > 9999 { // as after "9999-12-31"; no entry is that late, and JSON has no such time
+		w.To = time.Time{}
+	}
+	if o.Period.isSet() {
 		w.From, w.To = o.Period.bounds(now)
+	} else if !w.From.IsZero() && !w.To.IsZero() && !w.To.After(w.From) {
+		return w, refuseTime(ErrBadRange, now, "the window ends at %s, which is not after its start, %s; check from and to",
+			isotime.Format(w.To), isotime.Format(w.From))
 	}
 	return w, nil
 }
 
-// A selection is the rows that match some options, and the means to measure them.
+// A selection is the entries that match some options, and the terms on which they are billed.
 type selection struct {
-	Window
-	rows          []*row // in chronological order
-	from, to, now int64
-	step          int64
+	window  Window
+	entries []*book.Entry // in chronological order
+	terms   billing.Terms
 }
 
-// choose returns the rows that touch the window and pass the filters. It warns of
-// a filter that may not be what the caller meant.
+// choose returns the entries that touch the window and pass the filters.
 func (l *Ledger) choose(now time.Time, opts ReportOptions, state *State) (selection, error) {
-	w, err := opts.window(now)
+	if err := opts.validate(); err != nil {
+		return selection{}, err
+	}
+	window, err := opts.window(now)
 	if err != nil {
 		return selection{}, err
 	}
-	s := selection{Window: w, from: math.MinInt64, to: math.MaxInt64, now: now.UnixMilli(), step: opts.Round.Milliseconds()}
-	if !w.From.IsZero() {
-		s.from = w.From.UnixMilli()
+	rates, err := l.ratesWith(opts.Rates, state)
+	if err != nil {
+		return selection{}, err
 	}
-	if !w.To.IsZero() {
-		s.to = w.To.UnixMilli()
+	terms := billing.Terms{
+		From:    math.MinInt64,
+		To:      math.MaxInt64,
+		Now:     now.UnixMilli(),
+		Step:    opts.Round.Milliseconds(),
+		Nearest: opts.RoundMode == RoundNearest,
+		Rates:   rates,
 	}
-	s.rows = slices.DeleteFunc(slices.Clone(l.near(s.from, s.to, s.now)), func(r *row) bool {
-		return r.start < s.from && r.until(s.now) <= s.from
-	})
-	for _, f := range [...]filter{{GroupProject, opts.Project}, {GroupTag, opts.Tag}, {GroupTask, opts.Task}} {
-		if f.want = strings.TrimSpace(f.want); f.want == "" {
-			continue
-		}
-		if s.rows = f.apply(s.rows, state); len(s.rows) == 0 {
-			state.warnf("nothing here has the %s %s; the ledger's %ss are: %s", f.field, text.Quote(f.want), f.field, f.known(l.byStart))
-		}
+	if !window.From.IsZero() {
+		terms.From = window.From.UnixMilli()
 	}
-	return s, nil
+	if !window.To.IsZero() {
+		terms.To = window.To.UnixMilli()
+	}
+	entries, warnings := filter.Filter{
+		From: terms.From, To: terms.To, Now: terms.Now,
+		Project: opts.Project, Tag: opts.Tag, Task: opts.Task, WithoutTag: opts.WithoutTag, Search: opts.Search,
+	}.Choose(l.book())
+	state.Warnings = append(state.Warnings, warnings...)
+	return selection{window: window, entries: entries, terms: terms}, nil
 }
 
-// clip returns the part of r that is in the window.
-func (s selection) clip(r *row) (start, end int64) {
-	return max(r.start, s.from), min(r.until(s.now), s.to)
-}
-
-// rounded returns a length rounded up to the step, if there is one.
-func (s selection) rounded(ms int64) Millis {
-	if s.step > 0 {
-		ms += (s.step - ms%s.step) % s.step
-	}
-	return Millis(ms)
-}
-
-// A filter asks for one project, tag or task.
-type filter struct {
-	field Grouping
-	want  string
-}
-
-// apply keeps the rows that match. Hours under "Acme" would drop silently out of a
-// bill for "acme", so it warns of those.
-func (f filter) apply(rows []*row, state *State) []*row {
-	other := ""
-	rows = slices.DeleteFunc(rows, func(r *row) bool {
-		alike := other
-		for key := range f.field.keys(r) {
-			if key == f.want {
-				return false
-			}
-			if strings.EqualFold(key, f.want) {
-				alike = key
-			}
-		}
-		other = alike
-		return true
-	})
-	if other != "" {
-		state.warnf("entries with the %s %s are left out, as letter case counts", f.field, text.Quote(other))
-	}
-	return rows
-}
-
-// known lists the field's values, the most recently used first.
-func (f filter) known(rows []*row) string {
-	const most = 30
-	var names []string
-	seen := map[string]bool{}
-	for _, r := range slices.Backward(rows) {
-		for key := range f.field.keys(r) {
-			if !seen[key] && len(names) < most {
-				names = append(names, text.Quote(key))
-			}
-			seen[key] = true
+// warnOfWholeEntries names the entries of which an edit takes more than an invoice on the same
+// options bills. Tagged as billed, the rest of their time would be missing from the next one.
+func (s selection) warnOfWholeEntries(state *State) {
+	var partial []*book.Entry
+	for _, e := range s.entries {
+		if e.Open() || e.Start < s.terms.From || e.End > s.terms.To {
+			partial = append(partial, e)
 		}
 	}
-	if len(names) == 0 {
-		return "none yet"
+	if len(partial) > 0 {
+		state.warnf("an edit takes entries whole, also what is running or outside the window: %s", book.IDs(partial))
 	}
-	return some(names, len(seen))
 }

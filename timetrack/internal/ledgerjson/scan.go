@@ -1,4 +1,4 @@
-package timetrack
+package ledgerjson
 
 import (
 	"bytes"
@@ -20,10 +20,11 @@ type scanner struct {
 	err  error
 }
 
+// lenient keeps one entry's stray byte or repeated key from costing the whole ledger.
+var lenient = []jsontext.Options{jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)}
+
 func newScanner(data []byte) *scanner {
-	// One entry's stray byte or repeated key must not cost the whole ledger.
-	in := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
-	return &scanner{text: string(data), in: in}
+	return &scanner{text: string(data), in: jsontext.NewDecoder(bytes.NewBuffer(data), lenient...)}
 }
 
 func (s *scanner) offset() int { return int(s.in.InputOffset()) }
@@ -65,7 +66,8 @@ func (s *scanner) members() iter.Seq2[string, string] {
 	return func(yield func(name, quoted string) bool) {
 		for s.more() {
 			quoted := s.value()
-			if name, _ := asString(quoted); !yield(name, quoted) {
+			name, _ := asString(quoted)
+			if !yield(name, quoted) {
 				return
 			}
 		}
@@ -74,7 +76,8 @@ func (s *scanner) members() iter.Seq2[string, string] {
 
 // finish returns the first syntax error, counting text after the top value as one.
 func (s *scanner) finish() error {
-	if s.value(); s.err == nil {
+	s.value()
+	if s.err == nil {
 		return errors.New("more text follows the JSON")
 	}
 	if errors.Is(s.err, io.EOF) {

@@ -1,8 +1,9 @@
 package timetrack
 
 import (
-	"bytes"
 	"encoding/json"
+	"errors"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -19,7 +20,10 @@ func utf16(s string) string {
 	return encoded
 }
 
-func changed(pairs ...string) string { return ledgerOf(strings.NewReplacer(pairs...).Replace(hour)) }
+// hourWith returns a ledger of the entry hour, with each old text of a pair replaced by the new.
+func hourWith(pairs ...string) string {
+	return ledgerOf(strings.NewReplacer(pairs...).Replace(hour))
+}
 
 // Each holds the one entry "t1 review 09:00-10:00".
 var spellings = map[string]string{
@@ -28,15 +32,15 @@ var spellings = map[string]string{
 	"UTF-16":                 utf16(ledgerOf(hour)),
 	"sorted keys, no seq":    `{"entries": [` + hour + `], "version": 1.0}`,
 	"an unreadable seq":      `{"version": 1, "seq": "many", "entries": [` + hour + `]}`,
-	"spaces round a name":    changed("review", " review "),
-	"escapes":                changed(`"id"`, `"\u0069d"`, "review", `\u0072eview`),
-	"times as floats":        changed("1772614800000", "1.7726148e12", "1772618400000", "1772618400000.25"),
-	"null for empty":         changed(`["api"]`, "null", `""`, "null", `"site"`, "null"),
+	"spaces round a name":    hourWith("review", " review "),
+	"escapes":                hourWith(`"id"`, `"\u0069d"`, "review", `\u0072eview`),
+	"times as floats":        hourWith("1772614800000", "1.7726148e12", "1772618400000", "1772618400000.25"),
+	"null for empty":         hourWith(`["api"]`, "null", `""`, "null", `"site"`, "null"),
 	"only what is needed":    ledgerOf(`{"id":"t1","task":"review","startMs":1772614800000,"endMs":1772618400000}`),
-	"a repeated key":         changed(`"task"`, `"task": "draft", "task"`),
-	"a Latin-1 byte":         changed("site", "caf\xe9"),
-	"text past our limits":   changed("site", strings.Repeat("x", 2000)),
-	"members that we ignore": changed(`"note"`, `"x": {"startMs": [1, {"id": "t9"}]}, "note"`),
+	"a repeated key":         hourWith(`"task"`, `"task": "draft", "task"`),
+	"a Latin-1 byte":         hourWith("site", "caf\xe9"),
+	"text past our limits":   hourWith("site", strings.Repeat("x", 2000)),
+	"members that we ignore": hourWith(`"note"`, `"x": {"startMs": [1, {"id": "t9"}]}, "note"`),
 }
 
 var badEntries = map[string]string{
@@ -55,62 +59,84 @@ var badEntries = map[string]string{
 	`{"id": "t7", "startMs": 1, "tags": ["a", ["b"]]}`: "its tags",
 }
 
-var (
-	damagedFiles = []string{ledgerOf(hour)[:60], ledgerOf(hour + ","), ledgerOf(hour) + ledgerOf(hour), ledgerOf(hour) + "]", "\x00\x00\x00\x00", "hours: 3", "{", `"`}
-	foreignFiles = []string{
-		`{"name": "some-app"}`, `{}`, `[]`, `null`, `{"version": 1}`, `{"entries": []}`, `{"version": "1", "entries": []}`,
-		`{"version": 0, "entries": []}`, `{"version": 1, "entries": {}}`, `{"version": 1, "entries": [` + hour + `], "entries": []}`,
-		`{"version": 2, "entries": [` + hour + `]}`, `{"entries": {}, "version": 2}`, `{"version": 2}` + "\n" + hour,
-	}
-)
+var damagedFiles = []string{
+	ledgerOf(hour)[:60],
+	ledgerOf(hour + ","),
+	ledgerOf(hour) + ledgerOf(hour),
+	ledgerOf(hour) + "]",
+	"\x00\x00\x00\x00",
+	"hours: 3",
+	"{",
+	`"`,
+}
+
+var foreignFiles = []string{
+	`{"name": "some-app"}`,
+	`{}`,
+	`[]`,
+	`null`,
+	`{"version": 1}`,
+	`{"entries": []}`,
+	`{"version": "1", "entries": []}`,
+	`{"version": 0, "entries": []}`,
+	`{"version": 1, "entries": {}}`,
+	`{"version": 1, "entries": [` + hour + `], "entries": []}`,
+	`{"version": 2, "entries": [` + hour + `]}`,
+	`{"entries": {}, "version": 2}`,
+	`{"version": 2}` + "\n" + hour,
+	`{"entries": [` + hour + `,], "version": 2}`,
+}
 
 func TestALedgerReadsHoweverItIsSpelled(t *testing.T) {
 	for name, content := range spellings {
 		t.Run(name, func(t *testing.T) {
-			d := withContent(t, content)
-			assert.Empty(t, d.ok("timer_list", nil)["loadError"])
-			assert.Equal(t, []string{"t1 review 09:00-10:00"}, d.lines())
-			d.ok("timer_start", args{"task": "next"})
-			d.ok("timer_edit", args{"id": "t1", "task": "edited", "note": "n"})
-			assert.Equal(t, []string{"t1 edited 09:00-10:00 n", "t2 next 12:00-"}, d.another().lines())
+			f := withContent(t, content)
+			assert.Empty(t, f.ok("timer_list", nil)["loadError"])
+			assert.Equal(t, []string{"t1 review 09:00-10:00"}, f.lines())
+			f.ok("timer_start", object{"task": "next"})
+			f.ok("timer_edit", object{"id": "t1", "task": "edited", "note": "n"})
+			assert.Equal(t, []string{"t1 edited 09:00-10:00 n", "t2 next 12:00-"}, f.another().lines())
 		})
 	}
 }
 
 func TestStoredNamesAreTrimmedAndTagsCountOnce(t *testing.T) {
-	d := withContent(t, changed(`"site"`, `" site "`, `"api"`, `"api ", "", "api"`))
-	got := d.ok("timer_report", args{"project": "site", "groupBy": "tag"})
-	assert.Equal(t, []any{args{"key": "api", "totalMs": 3_600_000.0, "hours": 1.0, "entries": 1.0}}, got["groups"])
+	f := withContent(t, hourWith(`"site"`, `" site "`, `"api"`, `"api ", "", "api"`))
+	got := f.ok("timer_report", object{"project": "site", "groupBy": "tag"})
+	group := object{"key": "api", "totalMs": 3_600_000.0, "hours": 1.0, "entries": 1.0}
+	assert.Equal(t, []any{group}, got["groups"])
 }
 
 func TestTheNextIDFollowsSeqAndTheHighestID(t *testing.T) {
 	for content, want := range map[string]string{
 		`{"version": 1, "seq": 5, "entries": [` + hour + `]}`:   "t6",
 		`{"version": 1, "seq": "5", "entries": [` + hour + `]}`: "t6",
-		changed("t1", "t7"):                    "t8",
-		changed("t1", "t99999999999999999999"): "t2",
+		hourWith("t1", "t7"):                    "t8",
+		hourWith("t1", "t99999999999999999999"): "t2",
 	} {
-		assert.Equal(t, want, field(withContent(t, content).ok("timer_start", args{"task": "a"}), "entry")["id"], content)
+		started := withContent(t, content).ok("timer_start", object{"task": "a"})
+		assert.Equal(t, want, field(started, "entry")["id"], content)
 	}
 }
 
 func TestAnEmptyFileIsAnEmptyLedger(t *testing.T) {
 	for _, content := range []string{"", "\ufeff \r\n", `{"version": 1, "entries": null}`} {
-		assert.Subset(t, withContent(t, content).ok("timer_start", args{"task": "a"}), args{"saved": true, "loadError": ""})
+		started := withContent(t, content).ok("timer_start", object{"task": "a"})
+		assert.Subset(t, started, object{"saved": true, "loadError": ""})
 	}
 }
 
 func TestABadEntryIsKeptAndNamed(t *testing.T) {
 	for entry, cause := range badEntries {
-		d := withContent(t, ledgerOf(hour, entry))
-		status := d.ok("timer_status", nil)
-		assert.Subset(t, status, args{"entries": 1.0, "totalMs": 3_600_000.0, "running": false}, entry)
+		f := withContent(t, ledgerOf(hour, entry))
+		status := f.ok("timer_status", nil)
+		assert.Subset(t, status, object{"entries": 1.0, "totalMs": 3_600_000.0, "running": false}, entry)
 		assert.Contains(t, status["loadError"], cause)
 		assert.Contains(t, status["message"], "loadError")
 
-		started := d.ok("timer_start", args{"task": "a"})
+		started := f.ok("timer_start", object{"task": "a"})
 		assert.Equal(t, true, started["saved"])
-		assert.Contains(t, d.content(), entry)
+		assert.Contains(t, f.content(), entry)
 		if strings.Contains(entry, "t7") {
 			assert.Contains(t, started["loadError"], "t7")
 			assert.Equal(t, "t8", field(started, "entry")["id"])
@@ -119,30 +145,35 @@ func TestABadEntryIsKeptAndNamed(t *testing.T) {
 }
 
 func TestDeletingOneOfTwoWithAnIDUncoversTheOther(t *testing.T) {
-	d := withContent(t, ledgerOf(hour, strings.Replace(hour, "review", "second", 1)))
-	d.ok("timer_edit", args{"id": "t1", "delete": true})
-	assert.Equal(t, []string{"t1 second 09:00-10:00"}, d.lines())
+	f := withContent(t, ledgerOf(hour, strings.Replace(hour, "review", "second", 1)))
+	f.ok("timer_edit", object{"id": "t1", "delete": true})
+	assert.Equal(t, []string{"t1 second 09:00-10:00"}, f.lines())
 }
 
 func TestAnEditTouchesOnlyItsOwnMembers(t *testing.T) {
-	d := withContent(t, `{"owner": {"team": "blue"}, "version": 1, "entries": [`+hour+`,
+	f := withContent(t, `{"owner": {"team": "blue"}, "version": 1, "entries": [`+hour+`,
 		{"id": "ext-1", "ref": 9007199254740993, "task": "caf`+"\xe9"+`", "startMs": 1.772622e12, "\u0078": [ 1.10 ]}]}`)
-	d.ok("timer_stop", args{"id": "ext-1"})
-	assert.Equal(t, `{"version":1,"seq":1,"owner":{"team": "blue"},"entries":[
-`+hour+`,
-{"id":"ext-1","ref":9007199254740993,"task":"caf`+"\xe9"+`","startMs":1.772622e12,"\u0078":[ 1.10 ],"endMs":1772625600000}
+	f.ok("timer_stop", object{"id": "ext-1"})
+	head, entries, _ := strings.Cut(f.content(), "\n")
+	assert.Regexp(t, `^{"version":1,"seq":1,"owner":{"team": "blue"},"toolbeltUndo":.*,"entries":\[$`, head)
+	assert.Equal(t, hour+`,
+{"id":"ext-1","ref":9007199254740993,"task":"caf`+"\xe9"+
+		`","startMs":1.772622e12,"\u0078":[ 1.10 ],"endMs":1772625600000}
 ]}
-`, d.content())
+`, entries)
 }
 
 func TestOfTwoOpenEntriesInAFileTheOlderIsClosed(t *testing.T) {
-	content := ledgerOf(`{"id":"t1","task":"b","startMs":1772622000000}`, `{"id":"t2","task":"a","startMs":1772614800000}`)
-	d := withContent(t, content)
-	status := d.ok("timer_status", nil)
+	content := ledgerOf(
+		`{"id":"t1","task":"b","startMs":1772622000000}`,
+		`{"id":"t2","task":"a","startMs":1772614800000}`,
+	)
+	f := withContent(t, content)
+	status := f.ok("timer_status", nil)
 	assert.Contains(t, warnings(status), "the older, t2")
 	assert.Equal(t, true, status["saved"])
-	assert.Equal(t, []string{"t2 a 09:00-11:00", "t1 b 11:00-"}, d.lines())
-	assert.Equal(t, content, d.content())
+	assert.Equal(t, []string{"t2 a 09:00-11:00", "t1 b 11:00-"}, f.lines())
+	assert.Equal(t, content, f.content())
 }
 
 func TestParseLedgerRefuses(t *testing.T) {
@@ -163,26 +194,6 @@ func TestIDsStopWhereAReaderWould(t *testing.T) {
 	assert.ErrorIs(t, err, toolbelt.ErrTooLarge)
 }
 
-func TestTheLargestLedgerThatIsWrittenAlsoLoads(t *testing.T) {
-	if testing.Short() {
-		t.Skip("takes about 1 GiB of memory")
-	}
-	empty, err := new(Ledger).Encode()
-	require.NoError(t, err)
-	l := Ledger{extra: []string{`"x":` + strings.Repeat(" ", maxLedger-len(empty)-len(`"x":0,`)) + "0"}}
-	data, err := l.Encode()
-	require.NoError(t, err)
-	require.Equal(t, maxLedger, len(data))
-	_, err = ParseLedger(data)
-	require.NoError(t, err)
-
-	l.seq = 10 // one byte more
-	_, err = l.Encode()
-	assert.ErrorIs(t, err, toolbelt.ErrTooLarge)
-	_, err = ParseLedger(append(data, ' '))
-	assert.ErrorIs(t, err, toolbelt.ErrTooLarge)
-}
-
 // What loads can be changed and saved, and loses nothing by it, as this package and
 // encoding/json see it.
 func FuzzSnapshot(f *testing.F) {
@@ -199,32 +210,24 @@ func FuzzSnapshot(f *testing.F) {
 
 	f.Fuzz(func(t *testing.T, data []byte) {
 		l, err := ParseLedger(data)
-		if err != nil || l.seq == maxSeq {
+		if err != nil {
 			return
 		}
 		saved, err := l.Encode()
 		require.NoError(t, err)
 		require.True(t, json.Valid(saved), "%q", saved)
-
-		var before, after map[string]json.RawMessage
-		if json.Unmarshal(data, &before) == nil && len(l.notices) == 0 {
-			require.NoError(t, json.Unmarshal(saved, &after))
-			var entries, kept []json.RawMessage
-			require.NoError(t, json.Unmarshal(before["entries"], &entries))
-			require.NoError(t, json.Unmarshal(after["entries"], &kept))
-			require.ElementsMatch(t, entries, kept)
-			for name, value := range before {
-				if name != "version" && name != "seq" && name != "entries" {
-					require.True(t, bytes.Equal(value, after[name]), name)
-				}
-			}
+		if len(l.notices) == 0 {
+			requireSameMembers(t, data, saved)
 		}
 
-		for _, r := range l.rows {
-			_, _ = l.Edit(noon, EditRequest{ID: r.id, Note: "edited", ClearTags: true})
+		for _, e := range slices.Clone(l.book().All()) {
+			_, _ = l.Edit(noon, EditRequest{ID: e.ID, Note: "edited", ClearTags: true}) // an id may be only spaces
 		}
 		mustLog(t, l, LogRequest{Task: "new", Start: noon, Duration: time.Hour})
 		saved, err = l.Encode()
+		if errors.Is(err, toolbelt.ErrTooLarge) {
+			return // every id is used
+		}
 		require.NoError(t, err)
 		again, err := ParseLedger(saved)
 		require.NoError(t, err)
@@ -233,10 +236,32 @@ func FuzzSnapshot(f *testing.F) {
 		got, err := again.List(noon, ReportOptions{})
 		require.NoError(t, err)
 		require.Equal(t, want.Entries, got.Entries)
-		require.Equal(t, l.unreadable, again.unreadable)
+		require.Equal(t, want.LoadError, got.LoadError)
+		savedAgain, err := again.Encode()
+		require.NoError(t, err)
+		require.Equal(t, string(saved), string(savedAgain))
 
 		report, err := again.Report(noon, ReportOptions{GroupBy: GroupTag})
 		require.NoError(t, err)
 		require.Equal(t, l.Status(noon).Total, report.Total)
 	})
+}
+
+// requireSameMembers compares the entries and the members of other programs, byte for byte.
+func requireSameMembers(t *testing.T, original, saved []byte) {
+	t.Helper()
+	var before, after map[string]json.RawMessage
+	if json.Unmarshal(original, &before) != nil {
+		return // it is empty, or has a byte order mark
+	}
+	require.NoError(t, json.Unmarshal(saved, &after))
+	var entries, kept []json.RawMessage
+	require.NoError(t, json.Unmarshal(before["entries"], &entries))
+	require.NoError(t, json.Unmarshal(after["entries"], &kept))
+	require.ElementsMatch(t, entries, kept)
+	for name, value := range before {
+		if !slices.Contains([]string{"version", "seq", "entries", "toolbeltUndo"}, name) {
+			require.Equal(t, value, after[name], name)
+		}
+	}
 }

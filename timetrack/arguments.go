@@ -1,0 +1,113 @@
+package timetrack
+
+import (
+	"cmp"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/internal/fault"
+	"github.com/toolbelt/toolbelt/internal/isotime"
+	"github.com/toolbelt/toolbelt/internal/text"
+	"github.com/toolbelt/toolbelt/timetrack/internal/hostzone"
+	"github.com/toolbelt/toolbelt/timetrack/internal/spoken"
+)
+
+type zoneArg struct {
+	Timezone string `json:"timezone,omitzero" jsonschema:"IANA name; default the user's"`
+}
+
+// filterArgs choose entries.
+type filterArgs struct {
+	From       string `json:"from,omitzero" jsonschema:"Time, date or month (2026-12)"`
+	To         string `json:"to,omitzero" jsonschema:"A date or month is included"`
+	Period     Period `json:"period,omitzero"`
+	Project    string `json:"project,omitzero" jsonschema:"Exact, or acme/*"`
+	Tag        string `json:"tag,omitzero"`
+	WithoutTag string `json:"withoutTag,omitzero"`
+	Task       string `json:"task,omitzero" jsonschema:"Exact"`
+	Search     string `json:"search,omitzero" jsonschema:"In task, project or note"`
+}
+
+// billingArgs are those that timer_report, timer_list and timer_export share.
+type billingArgs struct {
+	filterArgs
+	RoundMin  int       `json:"roundMin,omitzero" jsonschema:"Round each entry to this many minutes"`
+	RoundMode RoundMode `json:"roundMode,omitzero" jsonschema:"Default up"`
+	Rates     []Rate    `json:"rates,omitzero" jsonschema:"Per hour, like 87.50; no project is the default"`
+	zoneArg
+}
+
+// arguments turns a tool's arguments into Go values, and keeps the first error.
+type arguments struct {
+	tracker *Tracker // in the call's zone
+	err     error
+}
+
+func (t *Tracker) arguments(in zoneArg) *arguments {
+	name := strings.TrimSpace(in.Timezone)
+	if name == "" || name == hostzone.Name(t.zone) { // what a result showed can always be sent back
+		return &arguments{tracker: t}
+	}
+	zone, ok := isotime.Zone(name)
+	if !ok {
+		return &arguments{tracker: t, err: fault.New(ErrBadTimezone, "timezone %s is not the IANA name of a place; "+
+			"give one spelled like America/New_York or Europe/Berlin, or UTC", text.Quote(name))}
+	}
+	return &arguments{tracker: t.In(zone)}
+}
+
+// time reads the time of an entry.
+func (a *arguments) time(code toolbelt.Code, name, s string) spoken.Time {
+	return a.readTime(spoken.Read, code, name, s)
+}
+
+func (a *arguments) readTime(read func(string) (spoken.Time, error), code toolbelt.Code, name, s string) spoken.Time {
+	s = strings.TrimSpace(s)
+	if s == "" || s == "0" || s == "0.0" { // the number 0 arrives as text, and is unset too
+		return spoken.Time{}
+	}
+	t, err := read(s)
+	if err != nil {
+		a.err = cmp.Or(a.err, unreadableTime(code, name, s, err, a.tracker.now()))
+	}
+	return t
+}
+
+func (a *arguments) filters(in filterArgs) ReportOptions {
+	opts := ReportOptions{
+		Period: in.Period, Project: in.Project, Tag: in.Tag, WithoutTag: in.WithoutTag, Task: in.Task, Search: in.Search,
+	}
+	now := a.tracker.now()
+	if from := a.readTime(spoken.ReadBound, ErrBadRange, "from", in.From); !from.IsZero() {
+		opts.From = notZero(from.Start(now))
+	}
+	if to := a.readTime(spoken.ReadBound, ErrBadRange, "to", in.To); !to.IsZero() {
+		opts.To = notZero(to.WindowEnd(opts.From, now))
+	}
+	return opts
+}
+
+// notZero keeps the first instant of the year 1 from passing for unset.
+func notZero(t time.Time) time.Time {
+	if t.IsZero() {
+		return t.Add(time.Millisecond)
+	}
+	return t
+}
+
+func (a *arguments) billing(in billingArgs) ReportOptions {
+	opts := a.filters(in.filterArgs)
+	opts.Round = minutes(float64(in.RoundMin))
+	opts.RoundMode = in.RoundMode
+	opts.Rates = in.Rates
+	return opts
+}
+
+// minutes returns n minutes, short of overflow. Only 0 gives 0, which means unset.
+func minutes(n float64) time.Duration {
+	const longest = 1 << 62
+	length := math.Ceil(min(math.Abs(n)*float64(time.Minute), longest))
+	return time.Duration(math.Copysign(length, n))
+}

@@ -1,0 +1,98 @@
+package timetrack
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/internal/atomicfile"
+)
+
+func TestAnEditGivesWhatItTakesToEditBack(t *testing.T) {
+	f := inMemory(t)
+	logged := f.ok("timer_log", `{"task":"a", "tags":"x", "note":"n", "start":"09:00:00.5", "durationMin":60}`)
+	first := field(logged, "entry")
+	f.log("b", "07:00", "08:00")
+
+	edit := f.ok("timer_edit", `{"id":"t1", "task":"c", "project":"p", "start":"06:00", "clear":["note", "TAGS"]}`)
+	assert.Equal(t, first, edit["previous"])
+	want := object{"task": "c", "project": "p", "note": "", "tags": []any{}, "end": first["end"]}
+	assert.Subset(t, field(edit, "entry"), want)
+	assert.Contains(t, warnings(edit), "t1 overlaps t2")
+	assert.Equal(t, []string{"t1 c 06:00-10:00", "t2 b 07:00-08:00"}, f.lines())
+
+	back := object{}
+	for _, name := range []string{"id", "task", "project", "tags", "note", "start", "end"} {
+		back[name] = first[name]
+	}
+	assert.Equal(t, first, f.ok("timer_edit", back)["entry"])
+}
+
+func TestEditOfTheOpenEntry(t *testing.T) {
+	f := inMemory(t)
+	f.ok("timer_start", object{"task": "a"})
+	assert.Nil(t, f.ok("timer_edit", object{"id": "t1", "delete": true})["entry"])
+	f.ok("timer_start", object{"task": "b"})
+	f.ok("timer_edit", object{"id": "t2", "start": "09:00", "note": "first thoughts"})
+	assert.Contains(t, warnings(f.ok("timer_stop", object{"note": "done"})), "first thoughts")
+	f.ok("timer_start", object{"task": "c"})
+	f.ok("timer_edit", object{"id": "t3", "end": "12:05"})
+	f.refused(ErrNoRunningTimer, "timer_stop", nil)
+	assert.Equal(t, []string{"t2 b 09:00-12:00 done", "t3 c 12:00-12:05"}, f.lines())
+
+	f.ok("timer_edit", object{"id": "t3", "clear": "end"})
+	assert.Equal(t, "t3", field(f.ok("timer_status", nil), "entry")["id"])
+}
+
+func TestAClockTimeKeepsAnEntryOnItsDay(t *testing.T) {
+	f := inMemory(t)
+	f.ok("timer_log", object{"task": "a", "start": "monday 9:00", "end": "10:00"})
+	edited := f.ok("timer_edit", object{"id": "t1", "start": "9:30", "end": "11am"})
+	assert.Subset(t, field(edited, "entry"), object{"start": "2026-03-02T09:30:00Z", "end": "2026-03-02T11:00:00Z"})
+}
+
+func TestABulkEditPreviewsAndIsOneWrite(t *testing.T) {
+	f := busyLedger(t)
+	content := f.content()
+	args := object{"where": object{"search": "ACME", "from": "2026-03"}, "addTags": "billed", "removeTags": "api"}
+	preview := f.ok("timer_edit", args)
+	assert.Subset(t, preview, object{"preview": true, "count": 3.0, "hours": 0.75})
+	assert.Contains(t, preview["message"], "t1, t3, t4")
+	assert.Contains(t, warnings(preview), "running or outside the window: t1, t4")
+	assert.Equal(t, content, f.content())
+	assert.Empty(t, f.entries()[2].Tags)
+
+	writes := 0
+	f.fail = func(step atomicfile.Step) error {
+		if step == atomicfile.StepRename {
+			writes++
+		}
+		return nil
+	}
+	args["run"] = true
+	done := f.ok("timer_edit", args)
+	assert.Subset(t, done, object{"count": 3.0, "saved": true})
+	assert.NotContains(t, done, "preview")
+	assert.Contains(t, f.ok("timer_edit", args)["message"], "3 already so")
+	assert.Equal(t, 1, writes)
+
+	var tags [][]string
+	for _, e := range f.another().entries() {
+		tags = append(tags, e.Tags)
+	}
+	assert.Equal(t, [][]string{{"billable", "billed"}, {"billable"}, {"billed"}, {"billed"}}, tags)
+}
+
+func TestABulkEditThatOneEntryCannotTakeChangesNone(t *testing.T) {
+	f := withContent(t, ledgerOf(hour))
+	var full []int
+	for tag := range 50 {
+		full = append(full, tag)
+	}
+	f.ok("timer_log", object{"task": "full", "tags": full, "start": "10:00"})
+	content := f.content()
+	f.refused(toolbelt.ErrTooLarge, "timer_edit", `{"ids":["t1", "t2"], "addTags":["x"], "run":true}`)
+	assert.Equal(t, content, f.content())
+	assert.Equal(t, []string{"api"}, f.entries()[0].Tags)
+}

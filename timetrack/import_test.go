@@ -1,0 +1,129 @@
+package timetrack
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/internal/tooltest"
+)
+
+func TestImportPreviewsAndThenAddsOnce(t *testing.T) {
+	f := onFile(t, newPath(t))
+	f.writeFile("old.csv", togglExport("Web", 2)+"Acme,Web,broken,2026-02-30,09:00,2026-02-30,10:00\n")
+	preview := f.call("timer_import", object{"path": "old.csv", "timezone": "Europe/Berlin"})
+	assert.JSONEq(t, `{
+		"ok": true, "message": "would add 2 entries in 1 project, skipping 1 row; call again with run true",
+		"format": "csv", "preview": true, "added": 2, "repeats": 0, "hours": 0.3333,
+		"from": "2026-01-01T00:00:00+01:00", "to": "2026-01-01T00:20:00+01:00", "projects": ["Acme/Web"],
+		"skipped": [{"row": 4, "cause": "its start is not a date and a time"}]
+	}`, string(preview.JSON))
+	assert.NoFileExists(t, f.path)
+
+	run := object{"path": "old.csv", "run": true}
+	assert.Subset(t, f.ok("timer_import", run), object{"added": 2.0, "saved": true})
+	assert.Equal(t, []string{"t1 Web 0 00:00-00:10", "t2 Web 1 00:10-00:20"}, f.lines())
+
+	// What was corrected since is still the same work.
+	f.ok("timer_edit", `{"ids":["t1", "t2"], "task":"renamed", "project":"oak", "addTags":["billed"], "run":true}`)
+	f.ok("timer_edit", `{"id":"t2", "end":"00:15"}`)
+	f.writeFile("old.csv", togglExport("Web", 3))
+	assert.Subset(t, f.another().ok("timer_import", run), object{"added": 1.0, "repeats": 2.0})
+}
+
+func TestImportRefusals(t *testing.T) {
+	f := onFile(t, newPath(t))
+	f.writeFile("notes.txt", "the key is crane-771\n")
+	assert.NotContains(t, fmt.Sprint(f.refused(ErrUnrecognizedInput, "timer_import", `{"path":"notes.txt"}`)), "crane")
+
+	f.writeFile("dates.csv", "Start,End\n03/02/2026 9:00,03/02/2026 10:00\n")
+	assert.NotContains(t, f.refused(ErrAmbiguousDates, "timer_import", `{"path":"dates.csv", "run":true}`), "added")
+	got := f.ok("timer_import", `{"path":"dates.csv", "dateOrder":"dayFirst", "project":"oak"}`)
+	assert.Subset(t, got, object{"from": "2026-02-03T09:00:00Z", "projects": []any{"oak"}})
+
+	require.NoError(t, os.Truncate(f.beside("dates.csv"), maxImportBytes+1))
+	f.refused(toolbelt.ErrTooLarge, "timer_import", `{"path":"dates.csv"}`)
+	assert.NoFileExists(t, f.path)
+}
+
+func TestAnExportImportsAsTheSameEntries(t *testing.T) {
+	f := onFile(t, newPath(t))
+	for i, text := range []string{"=1+1", "'=1", `"a", b`, "Acme, Inc.", "a;-b\n- c", "日本語"} {
+		f.ok("timer_log", object{
+			"task": text, "project": text, "tags": []string{text, "on site"}, "note": " " + text,
+			"start": fmt.Sprint(i, ":00:00.25"), "durationMin": 20,
+		})
+	}
+	f.ok("timer_export", `{"path":"all.csv", "timezone":"Asia/Kathmandu", "roundMin":15, "rates":[{"rate":5}]}`)
+	assert.Subset(t, f.ok("timer_import", `{"path":"all.csv", "run":true}`), object{"added": 0.0, "repeats": 6.0})
+
+	fresh := newFixture(t, Config{Dir: filepath.Dir(f.path)})
+	fresh.ok("timer_import", `{"path":"all.csv", "run":true}`)
+	assert.Equal(t, f.entries(), fresh.entries())
+}
+
+func TestARealTimewExportGivesTimewarriorsOwnTotals(t *testing.T) {
+	t.Parallel()
+	if _, err := exec.LookPath("timew"); err != nil {
+		t.Skip("timew is not installed")
+	}
+	count := tooltest.Size(300, 10_000)
+	database := timewDatabase(t, count)
+	timew := func(args ...string) string {
+		cmd := exec.CommandContext(t.Context(), "timew", args...)
+		cmd.Env = append(os.Environ(), "TIMEWARRIORDB="+database, "TZ=UTC")
+		out, err := cmd.Output()
+		require.NoError(t, err)
+		return string(out)
+	}
+	f := onFile(t, newPath(t))
+	f.writeFile("timew.json", timew("export"))
+	got := f.ok("timer_import", `{"path":"timew.json", "run":true}`)
+	assert.Subset(t, got, object{"format": "timewarrior", "added": float64(count), "repeats": 0.0})
+	assert.NotContains(t, got, "warnings")
+
+	lastFigure := regexp.MustCompile(`(\d+):(\d\d):(\d\d)\s*$`)
+	for _, tag := range []string{"", "acme", "code review"} {
+		args := []string{"summary", ":all"}
+		if tag != "" {
+			args = append(args, tag)
+		}
+		summary := timew(args...)
+		want, err := time.ParseDuration(lastFigure.ReplaceAllString(lastFigure.FindString(summary), "${1}h${2}m${3}s"))
+		require.NoError(t, err)
+		report, err := f.Report(t.Context(), ReportOptions{Tag: tag})
+		require.NoError(t, err)
+		assert.Equal(t, want, report.Total.Duration(), tag)
+		t.Logf("%d entries, %v", report.Entries, report.Total)
+	}
+}
+
+// timewDatabase writes Timewarrior's own data files, as tracking each interval would take minutes.
+func timewDatabase(t *testing.T, count int) string {
+	t.Helper()
+	const stamp = "20060102T150405Z"
+	random := rand.New(rand.NewPCG(7, 8))
+	texts := []string{` # acme`, ` # acme "code review"`, ` # café # "fix \"save\", again"`, ``}
+	files := map[string]string{"timewarrior.cfg": "", "data/tags.data": "{}"}
+	for i := range count {
+		start := utc("2021-01-01T00:00:00Z").Add(time.Duration(i)*3*time.Hour + time.Duration(random.IntN(3600))*time.Second)
+		end := start.Add(time.Duration(1+random.IntN(7000)) * time.Second)
+		files["data/"+start.Format("2006-01")+".data"] += fmt.Sprintf("inc %s - %s%s\n",
+			start.Format(stamp), end.Format(stamp), texts[random.IntN(len(texts))])
+	}
+	dir := t.TempDir()
+	require.NoError(t, os.Mkdir(filepath.Join(dir, "data"), 0o700))
+	for name, content := range files {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
+	}
+	return dir
+}

@@ -1,0 +1,96 @@
+// Package billing turns entries into sums that someone can bill: clipped to a window,
+// rounded, priced with no floating point, and grouped. However the time is cut into
+// windows, groups or lines, the parts add up to the whole. It is pure.
+package billing
+
+import (
+	"github.com/toolbelt/toolbelt/timetrack/internal/book"
+)
+
+// Terms say how entries are billed. Times are epoch milliseconds.
+type Terms struct {
+	// From and To are the window. Now is where an open entry ends.
+	From, To, Now int64
+
+	// Step is what each entry's length is rounded to, up unless Nearest is set. Zero means no rounding.
+	Step    int64
+	Nearest bool
+
+	Rates Rates
+}
+
+// Clip returns the part of e that is in the window. If none is, end is not after start.
+func (t Terms) Clip(e *book.Entry) (start, end int64) {
+	return max(e.Start, t.From), min(e.Until(t.Now), t.To)
+}
+
+// Billed returns the time to bill for the part of e from start to end. The whole entry is
+// rounded once. What that adds counts at its start. What it takes away comes off its start
+// too, and off later time where that is not enough, so that no part is negative.
+func (t Terms) Billed(e *book.Entry, start, end int64) int64 {
+	length := e.Until(t.Now) - e.Start
+	difference := t.round(length) - length
+	upTo := func(at int64) int64 {
+		if at == e.Start {
+			return 0
+		}
+		return max(at-e.Start+difference, 0)
+	}
+	return upTo(end) - upTo(start)
+}
+
+func (t Terms) round(length int64) int64 {
+	if t.Step == 0 {
+		return length
+	}
+	length -= length % 1000 // a part of a second must not cost a whole step
+	if t.Nearest {
+		return (length + t.Step/2) / t.Step * t.Step
+	}
+	return (length + t.Step - 1) / t.Step * t.Step
+}
+
+// UnitsPerHour is how finely hours are given: to four decimals.
+const UnitsPerHour = 10_000
+
+// HourUnits returns milliseconds to the nearest ten-thousandth of an hour.
+func HourUnits(ms int64) int64 {
+	const unit = 3_600_000 / UnitsPerHour
+	return (ms + unit/2) / unit
+}
+
+// A Sheet bills one entry after another. What the decimals of a line leave over is carried
+// to the next, so the lines add up to the totals.
+type Sheet struct {
+	Terms
+
+	// Billed and Amount are the totals so far.
+	Billed int64
+	Amount Money
+}
+
+// Skip counts entries that get no line in the totals.
+func (s *Sheet) Skip(entries []*book.Entry) {
+	for _, e := range entries {
+		s.add(e, &s.Amount)
+	}
+}
+
+// Line counts e in the totals, and returns its hours and, if there are rates, its amount.
+func (s *Sheet) Line(e *book.Entry) (hours float64, amount string) {
+	before := HourUnits(s.Billed)
+	var price Money
+	s.add(e, &price)
+	if len(s.Rates) > 0 {
+		amount = s.Amount.Carry(&price)
+	}
+	return float64(HourUnits(s.Billed)-before) / UnitsPerHour, amount
+}
+
+func (s *Sheet) add(e *book.Entry, to *Money) {
+	start, end := s.Clip(e)
+	billed := s.Terms.Billed(e, start, end)
+	rate, _ := s.Rates.Of(e.Project)
+	s.Billed += billed
+	to.Add(billed, rate)
+}

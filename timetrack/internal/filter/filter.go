@@ -1,0 +1,180 @@
+// Package filter chooses entries by window, project, tag and text, and warns of a filter
+// that may not be what the caller meant. It is pure.
+package filter
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/toolbelt/toolbelt/internal/text"
+	"github.com/toolbelt/toolbelt/timetrack/internal/book"
+)
+
+// A Filter is conditions that must all hold. timetrack.ReportOptions documents them.
+type Filter struct {
+	// From, To and Now are epoch milliseconds.
+	From, To, Now int64
+
+	Project, Tag, Task string
+	WithoutTag, Search string
+}
+
+// Choose returns, in chronological order, the entries that touch the window and pass.
+func (f Filter) Choose(b *book.Book) (entries []*book.Entry, warnings []string) {
+	c := chooser{book: b, entries: slices.Clone(b.Near(f.From, f.To, f.Now))}
+	c.keep(func(e *book.Entry) bool { return e.Start >= f.From || e.Until(f.Now) > f.From })
+	c.keepNamed(projectField, strings.TrimSpace(f.Project))
+	c.keepNamed(tagField, strings.TrimSpace(f.Tag))
+	c.keepNamed(taskField, strings.TrimSpace(f.Task))
+	c.dropTagged(strings.TrimSpace(f.WithoutTag))
+	c.search(strings.TrimSpace(f.Search))
+	return c.entries, c.warnings
+}
+
+// MatchProject reports whether project is the one named. "acme/*" names acme and all below it.
+func MatchProject(pattern, project string) bool {
+	parent, isPattern := strings.CutSuffix(pattern, "/*")
+	if !isPattern {
+		return project == pattern
+	}
+	rest, found := strings.CutPrefix(project, parent)
+	return found && (rest == "" || rest[0] == '/')
+}
+
+// A field is a part of an entry that holds names.
+type field struct {
+	name        string
+	appendNames func(names []string, e *book.Entry) []string
+	match       func(want, name string) bool
+}
+
+func equal(a, b string) bool { return a == b }
+
+var (
+	projectField = field{
+		name:        "project",
+		appendNames: func(names []string, e *book.Entry) []string { return append(names, e.Project) },
+		match:       MatchProject,
+	}
+	taskField = field{
+		name:        "task",
+		appendNames: func(names []string, e *book.Entry) []string { return append(names, e.Task) },
+		match:       equal,
+	}
+	tagField = field{name: "tag", appendNames: appendTags, match: equal}
+)
+
+func appendTags(names []string, e *book.Entry) []string {
+	if len(e.Tags) == 0 {
+		return append(names, book.Untagged)
+	}
+	return append(names, e.Tags...)
+}
+
+type chooser struct {
+	book     *book.Book
+	entries  []*book.Entry
+	warnings []string
+}
+
+func (c *chooser) keep(wanted func(*book.Entry) bool) {
+	c.entries = slices.DeleteFunc(c.entries, func(e *book.Entry) bool { return !wanted(e) })
+}
+
+func (c *chooser) warnf(format string, args ...any) {
+	c.warnings = append(c.warnings, fmt.Sprintf(format, args...))
+}
+
+// keepNamed keeps the entries that have the name. Hours under "Acme" would drop silently out
+// of a bill for "acme", so it warns of those.
+func (c *chooser) keepNamed(f field, want string) {
+	if want == "" {
+		return
+	}
+	lowerWant := strings.ToLower(want)
+	var names []string
+	otherCase := ""
+	c.keep(func(e *book.Entry) bool {
+		names = f.appendNames(names[:0], e)
+		if slices.ContainsFunc(names, func(name string) bool { return f.match(want, name) }) {
+			return true
+		}
+		for _, name := range names {
+			if otherCase == "" && f.match(lowerWant, strings.ToLower(name)) {
+				otherCase = name
+			}
+		}
+		return false
+	})
+	if otherCase != "" {
+		c.warnf("entries with the %s %s are left out, as letter case counts", f.name, text.Quote(otherCase))
+	}
+	if len(c.entries) == 0 {
+		c.warnf("nothing here has the %s %s; the ledger's %ss are: %s", f.name, text.Quote(want), f.name, c.known(f))
+	}
+}
+
+// known lists the field's values, the most recently used first.
+func (c *chooser) known(f field) string {
+	const most = 30
+	var known, names []string
+	seen := map[string]bool{}
+	for _, e := range slices.Backward(c.book.All()) {
+		names = f.appendNames(names[:0], e)
+		for _, name := range names {
+			if !seen[name] {
+				known = append(known, name)
+			}
+			seen[name] = true
+		}
+	}
+	if len(known) == 0 {
+		return "none yet"
+	}
+	for i := range min(len(known), most) {
+		known[i] = text.Quote(known[i])
+	}
+	return book.Some(known, most)
+}
+
+// dropTagged drops the entries that have the tag. Commas part several, unless the whole
+// is itself a tag of the ledger.
+func (c *chooser) dropTagged(unwanted string) {
+	if unwanted == "" {
+		return
+	}
+	known := c.book.Tags()
+	tags := []string{unwanted}
+	if !slices.Contains(known, unwanted) {
+		tags = strings.Split(unwanted, ",")
+	}
+	var names []string
+	for _, tag := range tags {
+		tag = strings.TrimSpace(tag)
+		c.keep(func(e *book.Entry) bool {
+			names = appendTags(names[:0], e)
+			return !slices.Contains(names, tag)
+		})
+		for _, other := range known {
+			hasOther := func(e *book.Entry) bool { return slices.Contains(e.Tags, other) }
+			if strings.EqualFold(other, tag) && slices.ContainsFunc(c.entries, hasOther) {
+				c.warnf("entries with the tag %s are still in, as letter case counts", text.Quote(other))
+			}
+		}
+	}
+}
+
+func (c *chooser) search(want string) {
+	if want == "" {
+		return
+	}
+	want = fold(want)
+	holds := func(s string) bool { return strings.Contains(fold(s), want) }
+	c.keep(func(e *book.Entry) bool { return holds(e.Task) || holds(e.Project) || holds(e.Note) })
+}
+
+// fold goes through upper case, where the two small forms of the Greek sigma meet.
+func fold(s string) string {
+	return strings.ToLower(strings.ToUpper(s))
+}

@@ -1,0 +1,230 @@
+package importer
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/toolbelt/toolbelt/timetrack/internal/csvcell"
+)
+
+// A column is what a cell means.
+type column int
+
+const (
+	colClient column = iota
+	colProject
+	colDescription
+	colTask
+	colNote
+	colTags
+	colBillable
+	colUser
+	colID
+	colHours
+	colStartDate
+	colStartTime
+	colEndDate
+	colEndTime
+	colDuration
+	columnCount
+)
+
+// columnNames are in lower case, with no spaces. A time's column may hold the date too.
+var columnNames = map[string]column{
+	"client": colClient, "project": colProject, "description": colDescription, "task": colTask,
+	"note": colNote, "notes": colNote, "tags": colTags, "tag": colTags, "billable": colBillable,
+	"user": colUser, "member": colUser, "email": colUser, "id": colID, "hours": colHours,
+	"startdate": colStartDate, "date": colStartDate, "starttime": colStartTime, "start": colStartTime,
+	"enddate": colEndDate, "stopdate": colEndDate,
+	"endtime": colEndTime, "stoptime": colEndTime, "end": colEndTime, "stop": colEndTime,
+	"duration": colDuration, "duration(h)": colDuration,
+}
+
+// A header says where each column is, and -1 for one that the file lacks.
+type header struct {
+	index     [columnCount]int
+	width     int
+	separator rune
+}
+
+func (h *header) has(c column) bool { return h.index[c] >= 0 }
+
+// ours reports whether timetrack wrote the file, and so escaped its text.
+func (h *header) ours() bool {
+	return h.has(colID) && h.has(colHours) && h.has(colNote) && !h.has(colDescription)
+}
+
+// findHeader looks past titles and empty rows. It returns the header, its line's number and
+// the text below it.
+func findHeader(data []byte) (h *header, number int, body []byte) {
+	const mostLines, longestLine = 100, 10_000
+	body = data
+	for number = 1; number <= mostLines && len(body) > 0; number++ {
+		var line []byte
+		line, body, _ = bytes.Cut(body, []byte("\n"))
+		for _, separator := range ",;\t|" {
+			h = readHeader(line[:min(len(line), longestLine)], separator)
+			if h.has(colStartTime) && (h.has(colEndTime) || h.has(colDuration)) {
+				return h, number, body
+			}
+		}
+	}
+	return nil, 0, nil
+}
+
+var wordBreaks = strings.NewReplacer("_", " ", "-", " ")
+
+func readHeader(line []byte, separator rune) *header {
+	names, _ := newReader(line, separator).Read() // a line that is no CSV has no names
+	h := &header{width: len(names), separator: separator}
+	for c := range h.index {
+		h.index[c] = -1
+	}
+	for i, name := range names {
+		name = strings.Join(strings.Fields(wordBreaks.Replace(strings.ToLower(name))), "")
+		c, known := columnNames[name]
+		if known && (!h.has(c) || name == "startdate") { // which beats a plain "date"
+			h.index[c] = i
+		}
+	}
+	return h
+}
+
+func newReader(data []byte, separator rune) *csv.Reader {
+	r := csv.NewReader(bytes.NewReader(data))
+	r.Comma = separator
+	r.FieldsPerRecord = -1
+	r.ReuseRecord = true
+	r.TrimLeadingSpace = separator != '\t' // which it would take for space
+	return r
+}
+
+func readCSV(data []byte, opts Options) (*collector, error) {
+	if !bytes.Contains(data, []byte("\n")) { // as spreadsheets on old Macs save it
+		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
+	}
+	h, headerLine, body := findHeader(data)
+	if h == nil {
+		return nil, fmt.Errorf("%w: it is neither the JSON of timew export, nor Watson's frames, nor CSV with "+
+			"columns such as Start date, Start time and End time (a detailed report, with English headings)", ErrUnrecognized)
+	}
+	read := func(order Order) *table {
+		t := &table{header: h, collector: collector{Options: opts, format: CSV}, dates: newDates(order)}
+		t.readRows(body, headerLine)
+		return t
+	}
+	t := read(cmp.Or(opts.Order, MonthFirst))
+	order, err := t.dates.settle(opts.Order)
+	if err != nil {
+		return nil, err
+	}
+	if order != t.dates.order {
+		t = read(order)
+	}
+	return &t.collector, nil
+}
+
+// A table reads the rows below a header.
+type table struct {
+	*header
+	collector
+	dates *dates
+
+	cells []string // of the row in hand
+	line  int      // where it starts
+}
+
+func (t *table) readRows(body []byte, linesAbove int) {
+	in := newReader(body, t.separator)
+	for {
+		cells, err := in.Read()
+		if errors.Is(err, io.EOF) {
+			return
+		}
+		if broken, ok := errors.AsType[*csv.ParseError](err); ok {
+			cause := "it has a stray quote"
+			if broken.Line > broken.StartLine {
+				cause += fmt.Sprintf(", which takes the rows up to %d with it", linesAbove+broken.Line)
+			}
+			t.skip(linesAbove+broken.StartLine, cause)
+			continue
+		}
+		line, _ := in.FieldPos(0)
+		t.cells, t.line = cells, linesAbove+line
+		t.readRow()
+	}
+}
+
+// raw returns a cell of the row in hand as it stands.
+func (t *table) raw(c column) string {
+	if at := t.index[c]; 0 <= at && at < len(t.cells) {
+		return t.cells[at]
+	}
+	return ""
+}
+
+func (t *table) cell(c column) string {
+	return strings.TrimSpace(t.raw(c))
+}
+
+// text returns a cell without the apostrophes that our own export puts ahead of formulas.
+func (t *table) text(c column) string {
+	if t.ours() {
+		return csvcell.Unescape(t.raw(c))
+	}
+	return t.cell(c)
+}
+
+func isFilled(cell string) bool { return strings.TrimSpace(cell) != "" }
+
+func (t *table) readRow() {
+	if !slices.ContainsFunc(t.cells, isFilled) {
+		return
+	}
+	if len(t.cells) > t.width && slices.ContainsFunc(t.cells[t.width:], isFilled) {
+		t.skip(t.line, "it has more cells than the header")
+		return
+	}
+	var r row
+	var cause string
+	r.Start, r.End, cause = t.readTimes()
+	if cause != "" {
+		t.skip(t.line, cause)
+		return
+	}
+
+	description, task := t.text(colDescription), t.text(colTask)
+	r.Task = cmp.Or(description, task)
+	r.Note = t.text(colNote)
+	if task != "" && task != r.Task {
+		r.Note = strings.TrimSpace(task + "\n" + r.Note)
+	}
+	r.Project = t.text(colProject)
+	if client := t.cell(colClient); client != "" {
+		r.Project = strings.TrimSuffix(client+"/"+r.Project, "/")
+	}
+	r.Tags = csvcell.SplitTags(t.text(colTags))
+	if meansNo(t.cell(colBillable)) {
+		r.Tags = append(r.Tags, NonBillable)
+	}
+	r.owner = t.cell(colUser)
+	if t.ours() {
+		r.owner = t.cell(colID) // the ledger held both
+	}
+	t.add(t.line, r)
+}
+
+// NonBillable is the tag of an entry that its file marks as not billable.
+const NonBillable = "nonbillable"
+
+var noes = []string{"no", "n", "false", "0", "nein", "non", "não", "nee", "falsch", "faux", "falso"}
+
+func meansNo(cell string) bool {
+	return slices.ContainsFunc(noes, func(no string) bool { return strings.EqualFold(cell, no) })
+}

@@ -1,0 +1,278 @@
+package ledgerjson
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// historyMember is the member of the top object that holds the [File.History].
+const historyMember = "toolbeltUndo"
+
+// A Step is one change to one entry. A new entry has no Before, and a deleted one no After.
+type Step struct {
+	Before, After *Entry
+}
+
+// An Undo is the JSON of what it takes to reverse one change. It is parsed only when
+// it is needed.
+type Undo string
+
+// undoRecord is small beside its change: it holds only the ids of new entries, and only
+// the old values of what was edited.
+type undoRecord struct {
+	Summary string      `json:"summary"`
+	At      int64       `json:"atMs"`
+	Added   idSet       `json:"added,omitzero"`
+	Edited  []editGroup `json:"edited,omitempty"`
+
+	// Deleted holds entries as strings, so that [Salvage] does not take them for live ones.
+	Deleted []string `json:"deleted,omitempty"`
+
+	// Digest stands for the added and edited entries as the change left them.
+	Digest string `json:"digest"`
+}
+
+// An editGroup is entries whose edited members had the same values.
+type editGroup struct {
+	Entries idSet          `json:"entries"`
+	Was     jsontext.Value `json:"was"`
+}
+
+var undoOptions = json.JoinOptions(lenient...)
+
+// Errors of [File.Reverse].
+var (
+	ErrChangedSince = errors.New("another program has changed those entries since")
+	errBadUndo      = errors.New("its record in the ledger cannot be read")
+)
+
+// NewUndo returns the Undo of steps that have just been made on f, each on an entry of its own.
+func (f *File) NewUndo(summary string, at int64, steps []Step) Undo {
+	record := undoRecord{Summary: summary, At: at}
+	groups := map[string]int{}
+	for _, step := range steps {
+		switch {
+		case step.Before == nil:
+			record.Added.add(step.After.ID)
+		case step.After == nil:
+			record.Deleted = append(record.Deleted, step.Before.json)
+		default:
+			was := oldValues(step)
+			if _, known := groups[was]; !known {
+				groups[was] = len(record.Edited)
+				record.Edited = append(record.Edited, editGroup{Was: jsontext.Value(was)})
+			}
+			record.Edited[groups[was]].Entries.add(step.After.ID)
+		}
+	}
+	record.Digest, _ = f.digest(record)
+	data, _ := json.Marshal(record, undoOptions) // strings, integers and valid JSON cannot fail
+	return Undo(data)
+}
+
+// oldValues returns an object of the members that an edit changed, as they were. Null
+// stands for one that was missing, which the format reads the same way.
+func oldValues(step Step) string {
+	before := map[string]string{}
+	for _, m := range splitMembers(step.Before.json) {
+		before[m.name] = m.value
+	}
+	var changed []member
+	for _, m := range splitMembers(step.After.json) {
+		was, existed := before[m.name]
+		if !existed {
+			was = "null"
+		}
+		if was != m.value && slices.Contains(ownMembers, m.name) {
+			changed = setMembers(changed, []member{{name: m.name, quoted: m.quoted, value: was}})
+		}
+	}
+	return joinMembers(changed)
+}
+
+// Describe returns what the change was, and when it was made.
+func (u Undo) Describe() (summary string, at int64) {
+	var record undoRecord
+	_ = json.Unmarshal([]byte(u), &record, undoOptions) // Reverse reports it
+	return record.Summary, record.At
+}
+
+// Reverse returns the steps that take a change back.
+func (f *File) Reverse(u Undo) ([]Step, error) {
+	var record undoRecord
+	if json.Unmarshal([]byte(u), &record, undoOptions) != nil {
+		return nil, errBadUndo
+	}
+	digest, whole := f.digest(record)
+	if !whole || digest != record.Digest {
+		return nil, ErrChangedSince
+	}
+
+	var steps []Step
+	for id := range record.Added.all {
+		steps = append(steps, Step{Before: f.Find(id)})
+	}
+	for _, group := range record.Edited {
+		was := splitMembers(string(group.Was))
+		for id := range group.Entries.all {
+			current := f.Find(id)
+			restored, ok := parseEntry(joinMembers(setMembers(splitMembers(current.json), was)))
+			if !ok || restored.ID != id {
+				return nil, errBadUndo
+			}
+			steps = append(steps, Step{Before: current, After: restored})
+		}
+	}
+	for _, deleted := range record.Deleted {
+		restored, ok := parseEntry(deleted)
+		if !ok {
+			return nil, errBadUndo
+		}
+		if f.Find(restored.ID) != nil {
+			return nil, ErrChangedSince
+		}
+		steps = append(steps, Step{After: restored})
+	}
+	if !distinct(steps) {
+		return nil, errBadUndo
+	}
+	return steps, nil
+}
+
+// ID returns the id of the step's entry.
+func (s Step) ID() string {
+	if s.After != nil {
+		return s.After.ID
+	}
+	return s.Before.ID
+}
+
+func distinct(steps []Step) bool {
+	ids := make(map[string]bool, len(steps))
+	for _, step := range steps {
+		ids[step.ID()] = true
+	}
+	return len(ids) == len(steps)
+}
+
+// Find returns the entry with the id, or nil.
+func (f *File) Find(id string) *Entry {
+	at, ok := f.Position[id]
+	if !ok {
+		return nil
+	}
+	return f.Entries[at]
+}
+
+// digest sums up the entries that a record names, and reports whether they are all
+// there. It takes their meaning and not their spelling, so that another program may
+// lay the file out anew.
+func (f *File) digest(record undoRecord) (digest string, whole bool) {
+	sets := []idSet{record.Added}
+	for _, group := range record.Edited {
+		sets = append(sets, group.Entries)
+	}
+	hash := sha256.New()
+	var content []byte
+	count := 0
+	for _, set := range sets {
+		for id := range set.all {
+			e := f.Find(id)
+			count++
+			if e == nil || count > len(f.Position) {
+				return "", false
+			}
+			content = e.appendMeaning(content[:0])
+			hash.Write(content)
+		}
+	}
+	return hex.EncodeToString(hash.Sum(nil)[:8]), true
+}
+
+func (e *Entry) appendMeaning(b []byte) []byte {
+	for _, name := range ownMembers {
+		b = e.appendValue(b, name)
+		b = append(b, ',')
+	}
+	if !e.foreign {
+		return b
+	}
+	var others []string
+	for _, m := range splitMembers(e.json) {
+		if !slices.Contains(ownMembers, m.name) {
+			value := jsontext.Value(m.value)
+			_ = value.Canonicalize(lenient...) // a value that has no canonical form counts as it is spelled
+			others = append(others, strconv.Quote(m.name)+string(value))
+		}
+	}
+	slices.Sort(others)
+	return append(b, strings.Join(others, ",")...)
+}
+
+// An idSet holds the ids t1 to t3 as the run [1,3], and those of other programs by name.
+type idSet struct {
+	Runs  [][2]int64 `json:"runs,omitempty"`
+	Names []string   `json:"names,omitempty"`
+}
+
+func (s *idSet) add(id string) {
+	number := IDNumber(id)
+	last := len(s.Runs) - 1
+	switch {
+	case ID(number) != id:
+		s.Names = append(s.Names, id)
+	case last >= 0 && s.Runs[last][1]+1 == number:
+		s.Runs[last][1] = number
+	default:
+		s.Runs = append(s.Runs, [2]int64{number, number})
+	}
+}
+
+func (s idSet) all(yield func(string) bool) {
+	for _, run := range s.Runs {
+		for number := run[0]; number <= run[1]; number++ {
+			if !yield(ID(number)) {
+				return
+			}
+		}
+	}
+	for _, name := range s.Names {
+		if !yield(name) {
+			return
+		}
+	}
+}
+
+func readHistory(list string) []Undo {
+	var history []Undo
+	s := newScanner([]byte(list))
+	if !s.enter('[') {
+		return nil
+	}
+	for s.more() {
+		history = append(history, Undo(s.value()))
+	}
+	return history
+}
+
+// appendHistory appends the member and its comma, unless the history is empty.
+func appendHistory(b []byte, history []Undo) []byte {
+	if len(history) == 0 {
+		return b
+	}
+	b = append(b, `"`+historyMember+`":[`...)
+	for i, undo := range history {
+		if i > 0 {
+			b = append(b, ',')
+		}
+		b = append(b, undo...)
+	}
+	return append(b, "],"...)
+}

@@ -1,0 +1,145 @@
+package timetrack
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/toolbelt/toolbelt/internal/isotime"
+	"github.com/toolbelt/toolbelt/internal/jsontool"
+	"github.com/toolbelt/toolbelt/internal/text"
+	"github.com/toolbelt/toolbelt/timetrack/internal/book"
+)
+
+type clearable string
+
+const (
+	clearNote clearable = "note"
+	clearTags clearable = "tags"
+	clearEnd  clearable = "end"
+)
+
+type editArgs struct {
+	ID         string      `json:"id,omitzero"`
+	IDs        []string    `json:"ids,omitzero"`
+	Where      filterArgs  `json:"where,omitzero"`
+	Run        bool        `json:"run,omitzero"`
+	Task       string      `json:"task,omitzero"`
+	Project    string      `json:"project,omitzero"`
+	Tags       []string    `json:"tags,omitzero" jsonschema:"Replaces all"`
+	AddTags    []string    `json:"addTags,omitzero"`
+	RemoveTags []string    `json:"removeTags,omitzero"`
+	Note       string      `json:"note,omitzero"`
+	Start      string      `json:"start,omitzero" jsonschema:"A clock time alone keeps the entry's day"`
+	End        string      `json:"end,omitzero"`
+	Clear      []clearable `json:"clear,omitzero" jsonschema:"Fields to empty; end reopens"`
+	Delete     bool        `json:"delete,omitzero"`
+	zoneArg
+}
+
+type editResult struct {
+	*editOfOne
+	*editOfMany
+	wireState
+}
+
+type editOfOne struct {
+	Entry    *wireEntry `json:"entry"`
+	Previous *wireEntry `json:"previous"`
+}
+
+type editOfMany struct {
+	Preview bool    `json:"preview,omitzero"`
+	Count   int     `json:"count"`
+	Hours   float64 `json:"hours"`
+}
+
+func refusedEdit(state State) editResult {
+	return editResult{editOfOne: new(editOfOne), wireState: state.wire()}
+}
+
+func (t *Tracker) editTool(ctx context.Context, in editArgs) jsontool.Reply[editResult] {
+	args := t.arguments(in.zoneArg)
+	req := EditRequest{
+		ID: in.ID, IDs: in.IDs, Where: args.filters(in.Where), Run: in.Run,
+		Task: in.Task, Project: in.Project, Note: in.Note,
+		Tags: in.Tags, AddTags: in.AddTags, RemoveTags: in.RemoveTags,
+		ClearNote:   slices.Contains(in.Clear, clearNote),
+		ClearTags:   slices.Contains(in.Clear, clearTags),
+		ClearEnd:    slices.Contains(in.Clear, clearEnd),
+		Delete:      in.Delete,
+		spokenStart: args.time(ErrInvalidStart, "start", in.Start),
+		spokenEnd:   args.time(ErrInvalidEnd, "end", in.End),
+	}
+	if args.err != nil {
+		return refusal(refusedEdit(args.tracker.state(ctx)), args.err)
+	}
+	change, err := args.tracker.Edit(ctx, req)
+	switch {
+	case err != nil:
+		return refusal(refusedEdit(change.State), err)
+	case change.Bulk != nil:
+		return change.Bulk.reply(in.Delete, change.State)
+	}
+	one := &editOfOne{Entry: change.Entry.wire(), Previous: change.Previous.wire()}
+	result := editResult{editOfOne: one, wireState: change.wire()}
+	if in.Delete {
+		return receipt(result, change.State, "deleted "+change.Previous.label())
+	}
+	return receipt(result, change.State, "edited "+change.Entry.label())
+}
+
+func (b *Bulk) reply(deletes bool, state State) jsontool.Reply[editResult] {
+	many := &editOfMany{Preview: b.Preview, Count: len(b.IDs), Hours: b.Total.Hours()}
+	result := editResult{editOfMany: many, wireState: state.wire()}
+	if many.Count == 0 {
+		return answer(result, state, "no entry matches, so nothing was changed; timer_list shows what there is")
+	}
+	entries := book.Some(b.IDs, mostNamed)
+	if b.Unchanged > 0 {
+		entries += fmt.Sprintf(" (%d already so)", b.Unchanged)
+	}
+	would, did := "edit", "edited"
+	if deletes {
+		would, did = "delete", "deleted"
+	}
+	if b.Preview {
+		return answer(result, state, fmt.Sprintf("would %s %s; call again with run true", would, entries))
+	}
+	return receipt(result, state, did+" "+entries)
+}
+
+type undoResult struct {
+	*undoFigures // nil in a refusal
+	wireTrouble
+}
+
+type undoFigures struct {
+	Count  int    `json:"count"`
+	MadeAt string `json:"madeAt"`
+	Saved  bool   `json:"saved"`
+}
+
+func refusedUndo(state State) undoResult {
+	return undoResult{wireTrouble: state.trouble()}
+}
+
+func (t *Tracker) undoTool(ctx context.Context, in zoneArg) jsontool.Reply[undoResult] {
+	args := t.arguments(in)
+	if args.err != nil {
+		return refusal(undoResult{}, args.err)
+	}
+	undone, err := args.tracker.Undo(ctx)
+	if err != nil {
+		return refusal(refusedUndo(undone.State), err)
+	}
+	figures := &undoFigures{Count: len(undone.IDs), MadeAt: isotime.Format(undone.At), Saved: undone.Saved}
+	message := "undid: " + text.Clip(strings.TrimSuffix(undone.Summary, "."), book.MaxName)
+	// The summary was written before any new entry had its id.
+	unnamed := func(id string) bool { return !strings.Contains(undone.Summary, id) }
+	if slices.ContainsFunc(undone.IDs[:min(len(undone.IDs), mostNamed)], unnamed) {
+		message += " (" + book.Some(undone.IDs, mostNamed) + ")"
+	}
+	return receipt(undoResult{figures, undone.trouble()}, undone.State, message)
+}
