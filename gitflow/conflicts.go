@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/gitflow/internal/git"
 	"github.com/toolbelt/toolbelt/gitflow/internal/markers"
 	"github.com/toolbelt/toolbelt/gitflow/internal/patch"
 	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
@@ -103,12 +104,12 @@ func (j *job) reportWithHunks(s snapshot, entries []porcelain.Entry, offset int)
 		c.Hunks = shownHunks(f)
 		c.Change = j.changeOfSurvivor(f.Entry)
 		if len(f.Hunks) > 0 {
-			r.OursLabel = cmp.Or(r.OursLabel, f.Hunks[0].OursLabel)
-			r.TheirsLabel = cmp.Or(r.TheirsLabel, f.Hunks[0].TheirsLabel)
+			r.OursLabel = cmp.Or(r.OursLabel, git.MaskCredentials(f.Hunks[0].OursLabel))
+			r.TheirsLabel = cmp.Or(r.TheirsLabel, git.MaskCredentials(f.Hunks[0].TheirsLabel))
 		}
 		if slices.ContainsFunc(f.Hunks, func(h markers.Hunk) bool { return h.Unclear }) {
-			notes = append(notes,
-				"In "+quote(f.Path)+" a hunk holds several ======= lines, so its sides may be divided at the wrong one.")
+			notes = append(notes, "In "+quote(f.Path)+" a hunk holds several ======= lines, "+
+				"so its sides may be divided at the wrong one.")
 		}
 		if f.WideOnDisk {
 			notes = append(notes, "The hunks of "+quote(f.Path)+" cannot be read in its working-tree-encoding.")

@@ -97,7 +97,8 @@ func markerPattern(attributes map[string]content.Attributes) string {
 // markerLine returns the number of a line on disk that begins or ends a conflict, or 0.
 func (f conflictFile) markerLine() int {
 	if f.WideOnDisk { // without its zero bytes, ASCII in UTF-16 or UTF-32 is plain ASCII
-		return markers.Parse(strings.ReplaceAll(f.text, "\x00", ""), f.versions, markerSize(f.Attributes), "").MarkerLine()
+		narrow := strings.ReplaceAll(f.text, "\x00", "")
+		return markers.Parse(narrow, f.versions, markerSize(f.Attributes), "").MarkerLine()
 	}
 	return f.MarkerLine()
 }

@@ -54,7 +54,8 @@ func ParseConflicts(output string, source Format) (ConflictReport, error) {
 	}
 	report.Conflicted = slices.Grow(report.Conflicted, len(status.Conflicted))
 	for _, c := range status.Conflicted {
-		report.Conflicted = append(report.Conflicted, Conflict{Path: c.Path, State: states[c.Stages].state, Blocks: c.Blocks})
+		conflict := Conflict{Path: c.Path, State: states[c.Stages].state, Blocks: c.Blocks}
+		report.Conflicted = append(report.Conflicted, conflict)
 	}
 	report.finish("git")
 
@@ -86,7 +87,8 @@ func doubtAbout(status pasted.Status) string {
 	case status.Format == "":
 		return "the text is not git output of a known form"
 	case status.Stray.Number > 0:
-		return fmt.Sprintf("line %d, %s, is not %s output", status.Stray.Number, quote(status.Stray.Text), status.Format)
+		return fmt.Sprintf("line %d, %s, is not %s output",
+			status.Stray.Number, quote(status.Stray.Text), status.Format)
 	case status.CutShort:
 		return "the status is cut short"
 	}

@@ -90,6 +90,8 @@ type resolutionStep struct {
 	done        string // for the message of a run that succeeded
 	notes       []string
 
+	adviceAfterStop string // for a run that is canceled or times out
+
 	atRisk   []porcelain.Entry // what to save first
 	held     map[string]string // the content of some of those, where it has been read
 	commands []toolbelt.Command
@@ -101,8 +103,10 @@ func (j *job) planResolution(s snapshot, req ResolveRequest) resolutionStep {
 	switch req.Action {
 	case ResolveContinue:
 		step = j.planContinue(s)
+		step.adviceAfterStop = "continue again with git_resolve, or if that is refused, abort"
 	case ResolveAbort:
 		step = j.planAbort(s)
+		step.adviceAfterStop = "abort again with git_resolve"
 	case ResolveStage:
 		step = j.planStage(s, req.Paths)
 	default:
@@ -147,6 +151,10 @@ func (j *job) runResolution(step resolutionStep, before snapshot, result *Resolv
 		}
 		result.Outcome = outcomeOf(session.Run(c))
 		j.Fail(session.Err)
+	}
+
+	if j.Err != nil && result.ExitCode < 0 && step.adviceAfterStop != "" {
+		j.Err = fmt.Errorf("%w; %s", j.Err, step.adviceAfterStop)
 	}
 
 	reader := j.fresh()

@@ -49,8 +49,9 @@ func (j *job) planAbort(s snapshot) resolutionStep {
 		halfMade = j.interruptedChanges(s)
 	}
 	leftovers := slices.Concat(j.setAsideByGit(s.conflicted), j.leftByGit(slices.Concat(reset, halfMade), interrupted))
+	isLeftover := pathspec.Of(porcelain.Paths(leftovers)...)
 	worktree.GuardUntracked(j.Session, worktree.Footprint{
-		Written: slices.DeleteFunc(slices.Clone(reset), func(c porcelain.Change) bool { return slices.Contains(porcelain.Paths(leftovers), c.Path) }),
+		Written: slices.DeleteFunc(slices.Clone(reset), func(c porcelain.Change) bool { return isLeftover[c.Path] }),
 		Missing: porcelain.MissingPaths(s.entries),
 		Reset:   true,
 	})
@@ -85,11 +86,13 @@ func (j *job) abortTarget(s snapshot) string {
 	}
 	target := j.CommitID(start)
 	if target == "" {
-		j.Refuse(toolbelt.ErrNotFound, "the commit at which the %s began is unknown; ask a person to end it", s.operation)
+		j.Refuse(toolbelt.ErrNotFound,
+			"the commit at which the %s began is unknown; ask a person to end it", s.operation)
 	}
 	// The commits that a series has made so far, or that came after it began, would go.
 	if branch != "" && j.CommitID(headsPrefix+branch) != target {
-		j.guardRewrite("aborting this "+string(s.operation), "continue it, or ask a person to end it with --quit", branch)
+		j.guardRewrite("aborting this "+string(s.operation),
+			"continue it, or ask a person to end it with --quit", branch)
 	}
 	return target
 }
@@ -190,5 +193,7 @@ func (j *job) setAsideByGit(conflicted []porcelain.Entry) []porcelain.Entry {
 		return e.DiskMode.IsRegular()
 	})
 	ids := content.IDs(j.Session, porcelain.Paths(copies))
-	return porcelain.Filter(copies, func(e porcelain.Entry) bool { return hasID(versions[original(e.Path)], ids[e.Path]) })
+	return porcelain.Filter(copies, func(e porcelain.Entry) bool {
+		return hasID(versions[original(e.Path)], ids[e.Path])
+	})
 }

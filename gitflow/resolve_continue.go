@@ -135,7 +135,9 @@ func (j *job) guardLateEdits(s snapshot, settled []porcelain.IndexEntry) (notes 
 // guardStagedMarkers refuses to commit conflict markers that neither side has, as a
 // plain git add stages them.
 func (j *job) guardStagedMarkers(s snapshot, settled []porcelain.IndexEntry) {
-	staged := porcelain.Filter(s.entries, func(e porcelain.Entry) bool { return e.Staged() && e.Index.Mode.IsRegular() })
+	staged := porcelain.Filter(s.entries, func(e porcelain.Entry) bool {
+		return e.Staged() && e.Index.Mode.IsRegular()
+	})
 	attributes := content.AttributesOf(j.Session, porcelain.Paths(staged))
 	// changedMarkers returns the files whose marker lines differ from those in commit.
 	changedMarkers := func(commit string) map[string]porcelain.Change {

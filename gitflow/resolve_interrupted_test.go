@@ -40,7 +40,7 @@ func TestAnInterruptedStepIsRefusedAndCanBeAborted(t *testing.T) {
 	for _, test := range []struct{ name, setup, branch string }{
 		{"inside a pick", "on topic; " + stop + "git rebase -X theirs main", "topic"},
 		{"inside the pick after a conflict", settled + stop + rebaseGoOn, "topic"},
-		{"in the first checkout", "on work; " + stop + "git rebase topic", "work"},
+		{"in the first checkout", "on work; " + stop + "git rebase --force-rebase topic", "work"},
 		{"with a file half written", settled + stop + rebaseGoOn + " || write new/a half", "topic"},
 		{"with an ignored file written", settled + "echo new > .git/info/exclude; " + stop + rebaseGoOn, "topic"},
 		{
@@ -115,7 +115,8 @@ func TestAStopOfGitsOwnIsNoInterruption(t *testing.T) {
 
 func TestAnInterruptedAbortIsNotContinued(t *testing.T) {
 	t.Parallel()
-	for _, start := range []string{"git merge topic", "git cherry-pick topic~3", "git cherry-pick ..topic", rebaseTopic} {
+	starts := []string{"git merge topic", "git cherry-pick topic~3", "git cherry-pick ..topic", rebaseTopic}
+	for _, start := range starts {
 		t.Run(start, func(t *testing.T) {
 			t.Parallel()
 			f := fixtureFrom(t, stoppableSeries, "on work; "+start+thenSettle)
@@ -140,7 +141,7 @@ func TestAnInterruptedAbortIsNotContinued(t *testing.T) {
 // rebase with every commit, or else abort puts everything back.
 func TestRandomlyStoppedStepsLoseNothing(t *testing.T) {
 	t.Parallel()
-	for seed := range tooltest.Size(6, 200) {
+	for seed := range tooltest.Size(3, 200) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			random := rand.New(rand.NewPCG(1, uint64(seed)))

@@ -32,7 +32,7 @@ var resolutions = []Resolution{
 // A ResolveRequest asks for one [Resolution].
 type ResolveRequest struct {
 	Action Resolution `json:"action"`
-	Paths  []string   `json:"paths,omitzero"`
+	Paths  []string   `json:"paths,omitzero" jsonschema:"Files. A binary or deleted one takes the side whole"`
 
 	// Hunk is the ID of a [Hunk] in the one path. Zero means all of each file's hunks.
 	Hunk int `json:"hunk,omitzero" jsonschema:"A hunk's id. Default all"`

@@ -9,6 +9,7 @@ import (
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/gitflow"
+	"github.com/toolbelt/toolbelt/internal/tooltest"
 )
 
 const (
@@ -356,7 +357,10 @@ func TestEveryKindOfConflictCanBeEnded(t *testing.T) {
 			on main`,
 		"outside a sparse tree": "put in/a 0; sides out/f 0 1 2; git sparse-checkout set in",
 	} {
-		for _, action := range []string{"ours", "theirs", "abort"} {
+		actions := []string{"ours", "theirs", "abort"}
+		first := len(name) % len(actions) // a quick run takes one for each kind
+		for i := range tooltest.Size(1, len(actions)) {
+			action := actions[(first+i)%len(actions)]
 			t.Run(name+", "+action, func(t *testing.T) {
 				t.Parallel()
 				f := fixtureFrom(t, setup, "")

@@ -33,7 +33,8 @@ func (r *Repo) conflictTools() []toolbelt.Tool {
 		Description: "Settles conflicts from git_conflicts, then continues or aborts the operation. " +
 			"ours, theirs and both (ours first) keep clean changes; in a rebase, ours is the new base. " +
 			"replace with edits settles many hunks at once. " +
-			"Settled files get staged; stage adds any file edited by other means. What it discards is saved for git_restore.",
+			"Settled files get staged; stage adds any file edited by other means. " +
+			"What it discards is saved for git_restore.",
 		ReadOnly:    r.cfg.ReadOnly,
 		Destructive: !r.cfg.ReadOnly,
 		Enums: []jsontool.Enum{
@@ -85,7 +86,10 @@ func (r *Repo) conflictsTool(ctx context.Context, args conflictsArgs) jsontool.R
 	pages := newConflictPages(report, args.Offset, r.cfg.MaxResultBytes)
 	return jsontool.Fit(pages.size(), func(n int) jsontool.Reply[conflictsPayload] {
 		page := pages.page(n)
-		return jsontool.Reply[conflictsPayload]{Payload: conflictsPayload{&page}, Message: page.summary() + page.adviceOnRest()}
+		return jsontool.Reply[conflictsPayload]{
+			Payload: conflictsPayload{&page},
+			Message: page.summary() + page.adviceOnRest(),
+		}
 	})
 }
 

@@ -32,7 +32,8 @@ const maxOutput = min(3<<30, math.MaxInt)
 func Files(s *git.Session, paths []string, pattern string) map[string]string {
 	// The empty pattern prints every line, and --all-match only of the files that hold both.
 	// Threads cost more than they gain on files that are printed whole.
-	printLines := s.GrepCommand(s.Dir, "--threads=1", "--heading", "--line-number", "--all-match", "-e", "", "-e", pattern)
+	printLines := s.GrepCommand(s.Dir,
+		"--threads=1", "--heading", "--line-number", "--all-match", "-e", "", "-e", pattern)
 	listed := map[string]string{}
 	for listing := range over(s, printLines, paths) {
 		maps.Copy(listed, parseListing(listing))

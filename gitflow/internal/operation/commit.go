@@ -30,7 +30,8 @@ func (st State) Continue(s *git.Session, staged bool, settings []string) []toolb
 	if st.Incoming == "" || st.Kind != CherryPick && !hasCommentLine {
 		return []toolbelt.Command{goOn}
 	}
-	commit := git.WithInput(s.ChangeCommand("commit", "--cleanup=verbatim", "--allow-empty-message", "--file=-"), message)
+	commit := s.ChangeCommand("commit", "--cleanup=verbatim", "--allow-empty-message", "--file=-")
+	commit = git.WithInput(commit, message)
 	if len(st.todo()) <= 1 { // the commit ends the operation
 		return []toolbelt.Command{commit}
 	}

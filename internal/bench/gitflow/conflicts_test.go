@@ -22,7 +22,8 @@ func (r repository) mergeAgain() {
 func BenchmarkVersusTakingASide(b *testing.B) {
 	r := conflicted(b, 2000, 1)
 	paths := strings.Fields(r.git("diff", "--name-only"))
-	ours := bench.Call(b, r.open().Tools(), "git_resolve", tooltest.Args{"action": "theirs", "paths": paths, "run": true})
+	takeTheirs := tooltest.Args{"action": "theirs", "paths": paths, "run": true}
+	ours := bench.Call(b, r.open().Tools(), "git_resolve", takeTheirs)
 	peer := func() {
 		r.git("checkout", "--theirs", ".")
 		r.git("add", ".")

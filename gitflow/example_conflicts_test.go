@@ -1,0 +1,47 @@
+package gitflow_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+
+	"github.com/toolbelt/toolbelt/gitflow"
+)
+
+func ExampleRepo_Resolve_edits() {
+	repo, remove := sample("git merge feature/port || true")
+	defer remove()
+	ctx := context.Background()
+
+	report, err := repo.Conflicts(ctx, "")
+	if err != nil {
+		log.Fatal(err)
+	}
+	var edits []gitflow.HunkEdit
+	for _, file := range report.Conflicted {
+		for _, hunk := range file.Hunks {
+			fmt.Printf("%s: %q or %q\n", file.Path, hunk.Ours, hunk.Theirs)
+			edits = append(edits, gitflow.HunkEdit{Path: file.Path, Hunk: hunk.ID, Take: gitflow.TakeTheirs})
+		}
+	}
+	_, err = repo.Resolve(ctx, gitflow.ResolveRequest{Action: gitflow.ResolveReplace, Edits: edits, Run: true})
+	if err != nil {
+		log.Fatal(err)
+	}
+	result, err := repo.Resolve(ctx, gitflow.ResolveRequest{Action: gitflow.ResolveContinue, Run: true})
+	fmt.Println(result.InProgress, err)
+	// Output:
+	// app.conf: "port 8080\n" or "port 9000\n"
+	// false <nil>
+}
+
+func ExampleParseConflicts_longStatus() {
+	const status = "On branch main\nYou have unmerged paths.\n\nUnmerged paths:\n\tboth modified:   app.go\n"
+
+	report, err := gitflow.ParseConflicts(status, gitflow.FormatAuto)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(report.Operation, report.Paths, report.ContinueCommand)
+	// Output: merge [app.go] git merge --continue
+}
