@@ -51,6 +51,12 @@ func TestLogListsWhatIsReleased(t *testing.T) {
 			bump:  gitflow.BumpPatch,
 		},
 		{
+			name:  "a revert under another type is a patch too",
+			setup: `say 'chore: roll back' "This reverts commit $(git rev-parse HEAD)."`,
+			want:  []string{"chore: roll back"},
+			bump:  gitflow.BumpPatch,
+		},
+		{
 			name: "a revert of released work spares a later commit of the same subject",
 			setup: `put b 1 'fix: typo'; git tag v1.0.1
 				put c 1 'fix: typo'; git revert --no-edit v1.0.1`,

@@ -27,6 +27,7 @@ type Change struct {
 	subject string // for a merge, the title that it carries
 	body    string
 	title   title // breaking by a footer too
+	reverts bool  // its message names a commit that it reverts, whatever its type
 	omitted bool
 }
 

@@ -104,7 +104,8 @@ func (h *history) revertedBy(i int) (targets []int, all bool) {
 			outside = append(outside, id)
 		}
 	}
-	if len(ids) > 0 && c.title.typ == "" {
+	c.reverts = len(ids) > 0
+	if c.reverts && c.title.typ == "" {
 		c.title.typ = revertType
 	}
 	if len(targets) > 0 || len(outside) > 1 {

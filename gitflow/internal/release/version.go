@@ -25,12 +25,13 @@ func BumpOf(changes []Change) Bump {
 	bump := None
 	for i := range changes {
 		t := &changes[i].title
+		isRevert := t.typ == revertType || changes[i].reverts
 		switch {
 		case t.breaking:
 			return Major
 		case t.typ == "feat":
 			bump = Minor
-		case bump == None && (t.typ == "fix" || t.typ == "perf" || t.typ == revertType):
+		case bump == None && (t.typ == "fix" || t.typ == "perf" || isRevert):
 			bump = Patch
 		}
 	}
