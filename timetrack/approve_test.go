@@ -37,14 +37,17 @@ func TestEachChangeIsOneQuestionAndADeclinedOneNeverHappens(t *testing.T) {
 	}{
 		{
 			tool: "timer_start", args: `{"task":"deploy", "autoStop":true}`,
-			summary: `Stop t2 "mail" (1h) and start a timer on "deploy" in "general" at 2026-03-04 12:00 UTC.`,
+			summary: `Stop t2 "mail" (1h) and start a timer on "deploy" in "general" from 2026-03-04 12:00 UTC.`,
 		},
 		{tool: "timer_stop", args: `{}`, summary: `Stop t2 "mail" (1h) at 2026-03-04 12:00 UTC.`},
 		{
 			tool: "timer_log", args: `{"task":"call", "start":"08:00", "durationMin":20}`,
 			summary: `Log 20m on "call" in "general" from 2026-03-04 08:00 UTC.`,
 		},
-		{tool: "timer_edit", args: `{"id":"t1", "delete":true}`, summary: `Delete t1 "review" (1h).`, destructive: true},
+		{
+			tool: "timer_edit", args: `{"id":"t1", "delete":true}`, destructive: true,
+			summary: `Delete t1 "review" (1h).`,
+		},
 		{
 			tool: "timer_edit", args: `{"id":"t1", "project":"oak", "end":"10:30"}`, destructive: true,
 			summary: `Edit t1 "review" (1h): set the project to "oak", end at 2026-03-04 10:30 UTC.`,
@@ -55,7 +58,7 @@ func TestEachChangeIsOneQuestionAndADeclinedOneNeverHappens(t *testing.T) {
 		},
 		{
 			tool: "timer_undo", args: `{}`, destructive: true,
-			summary: `Undo: Start a timer on "mail" in "general" at 2026-03-04 11:00 UTC.`,
+			summary: `Undo: Start a timer on "mail" in "general" from 2026-03-04 11:00 UTC.`,
 		},
 		{
 			tool: "timer_import", args: `{"path":"old.csv", "run":true}`,
@@ -126,7 +129,7 @@ func TestWhatWasApprovedIsCheckedAgain(t *testing.T) {
 			call: toolCall{"timer_edit", `{"where":{"project":"site"}, "delete":true, "run":true}`}, meanwhile: logMore,
 			want: ErrLedgerChanged,
 		},
-		{name: "there is a later change", call: toolCall{"timer_undo", `{}`}, meanwhile: logMore, want: ErrLedgerChanged},
+		{name: "a later change", call: toolCall{"timer_undo", `{}`}, meanwhile: logMore, want: ErrLedgerChanged},
 		{
 			name: "there are more rows",
 			call: toolCall{"timer_export", `{"path":"new.csv"}`}, meanwhile: logMore,

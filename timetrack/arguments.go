@@ -77,7 +77,8 @@ func (a *arguments) readTime(read func(string) (spoken.Time, error), code toolbe
 
 func (a *arguments) filters(in filterArgs) ReportOptions {
 	opts := ReportOptions{
-		Period: in.Period, Project: in.Project, Tag: in.Tag, WithoutTag: in.WithoutTag, Task: in.Task, Search: in.Search,
+		Period: in.Period, Project: in.Project,
+		Tag: in.Tag, WithoutTag: in.WithoutTag, Task: in.Task, Search: in.Search,
 	}
 	now := a.tracker.now()
 	if from := a.readTime(spoken.ReadBound, ErrBadRange, "from", in.From); !from.IsZero() {

@@ -60,7 +60,8 @@ func TestAVersion1LedgerOpensWhole(t *testing.T) {
 		var got []entry
 		for _, e := range list.Entries {
 			got = append(got, entry{
-				e.ID, e.Task, e.Project, e.Note, e.Tags, e.Start.Format(time.RFC3339Nano), e.End.Format(time.RFC3339Nano),
+				e.ID, e.Task, e.Project, e.Note, e.Tags,
+				e.Start.Format(time.RFC3339Nano), e.End.Format(time.RFC3339Nano),
 			})
 		}
 		assert.Equal(t, want, got)

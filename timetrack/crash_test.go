@@ -164,10 +164,14 @@ func TestAKilledImportBulkEditOrUndoIsWholeOrNotAtAll(t *testing.T) {
 		saved := strings.Count(output, "saved\n")
 		require.Equal(t, strings.Repeat("saved\n", saved), output)
 
-		// How many entries there are, and how many are tagged, after each call of the cycle.
-		cycle := [][2]any{{1.0, 0.0}, {1.0 + batchSize, 0.0}, {1.0 + batchSize, 0.0 + batchSize}, {1.0 + batchSize, 0.0}}
-		got := [2]any{f.ok("timer_list", `{"limit":1}`)["count"], f.ok("timer_list", `{"tag":"billed", "limit":1}`)["count"]}
-		require.Contains(t, [][2]any{cycle[saved%4], cycle[(saved+1)%4]}, got)
+		// How many entries are imported, and how many tagged, after each call of the cycle.
+		type counts struct{ imported, tagged float64 }
+		cycle := []counts{{0, 0}, {batchSize, 0}, {batchSize, batchSize}, {batchSize, 0}}
+		got := counts{
+			imported: f.ok("timer_report", `{"project":"Acme/*"}`)["entries"].(float64),
+			tagged:   f.ok("timer_report", `{"tag":"billed"}`)["entries"].(float64),
+		}
+		require.Contains(t, []counts{cycle[saved%4], cycle[(saved+1)%4]}, got)
 
 		// The history is in step with the entries.
 		for f.call("timer_undo", nil).Err == nil {

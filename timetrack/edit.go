@@ -1,15 +1,16 @@
 package timetrack
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/toolbelt/toolbelt/internal/fault"
 	"github.com/toolbelt/toolbelt/internal/text"
+	"github.com/toolbelt/toolbelt/timetrack/internal/amend"
 	"github.com/toolbelt/toolbelt/timetrack/internal/book"
 	"github.com/toolbelt/toolbelt/timetrack/internal/ledgerjson"
+	"github.com/toolbelt/toolbelt/timetrack/internal/phrase"
 	"github.com/toolbelt/toolbelt/timetrack/internal/spoken"
 )
 
@@ -60,7 +61,11 @@ type Bulk struct {
 // as it was.
 func (l *Ledger) Edit(now time.Time, req EditRequest) (Change, error) {
 	change := Change{State: l.stateAt(now)}
-	req, err := req.cleaned()
+	req.ID = strings.TrimSpace(req.ID)
+	amendment, err := req.amendment().Clean()
+	if err == nil {
+		err = req.validate(amendment)
+	}
 	if err != nil {
 		return change, err
 	}
@@ -70,7 +75,7 @@ func (l *Ledger) Edit(now time.Time, req EditRequest) (Change, error) {
 	}
 	steps := make([]book.Step, len(entries))
 	for i, e := range entries {
-		steps[i], err = l.editStep(now, req, e)
+		steps[i], err = l.editStep(now, req, amendment, e)
 		if err != nil {
 			return change, err
 		}
@@ -80,7 +85,7 @@ func (l *Ledger) Edit(now time.Time, req EditRequest) (Change, error) {
 		l = l.trial()
 	}
 	if len(steps) > 0 {
-		l.apply(now, &change.State, req.summary(entries, steps[0].After, now), steps...)
+		l.apply(now, &change.State, editSummary(now, amendment, entries, steps[0]), steps...)
 	}
 	if req.ID != "" {
 		change.Previous = entryAt(steps[0].Before, now)
@@ -105,48 +110,38 @@ func (req EditRequest) movesTimes() bool {
 	return !req.spokenStart.Or(req.Start).IsZero() || !req.spokenEnd.Or(req.End).IsZero() || req.ClearEnd
 }
 
-// replaces reports whether the request does more than add tags.
-func (req EditRequest) replaces() bool {
-	setsText := req.Task != "" || req.Project != "" || req.Note != "" || len(req.Tags) > 0
-	return setsText || len(req.RemoveTags) > 0 || req.ClearTags || req.ClearNote || req.movesTimes()
+func (req EditRequest) destructive() bool {
+	return req.Delete || req.movesTimes() || req.amendment().Replaces()
 }
 
-// cleaned returns the request with its text as it is stored, unless it asks for nothing
-// or for two things that cannot both be done.
-func (req EditRequest) cleaned() (EditRequest, error) {
-	blankTask := req.Task != "" && strings.TrimSpace(req.Task) == ""
-	set, setErr := book.Clean(book.Entry{Task: req.Task, Project: req.Project, Tags: req.Tags, Note: req.Note})
-	added, addErr := book.CleanTags(req.AddTags)
-	removed, removeErr := book.CleanTags(req.RemoveTags)
-	if err := cmp.Or(setErr, addErr, removeErr); err != nil {
-		return req, err
+func (req EditRequest) amendment() amend.Text {
+	return amend.Text{
+		Task: req.Task, Project: req.Project, Note: req.Note, ClearNote: req.ClearNote,
+		Tags: req.Tags, AddTags: req.AddTags, RemoveTags: req.RemoveTags, ClearTags: req.ClearTags,
 	}
-	req.ID = strings.TrimSpace(req.ID)
-	req.Task, req.Project = set.Task, set.Project
-	req.Tags, req.AddTags, req.RemoveTags = set.Tags, added, removed
+}
 
-	changes := req.replaces() || len(added) > 0
-	setAndCleared := req.ClearNote && req.Note != "" || req.ClearTags && len(req.Tags) > 0 ||
-		req.ClearEnd && !req.spokenEnd.Or(req.End).IsZero()
-	switch hasID, hasIDs, hasWhere := req.ID != "", len(req.IDs) > 0, req.Where.chooses(); {
+// validate refuses a request for nothing, or for two things that cannot both be done.
+func (req EditRequest) validate(amendment amend.Text) error {
+	changes := !amendment.IsZero() || req.movesTimes()
+	hasID, hasIDs, hasWhere := req.ID != "", len(req.IDs) > 0, req.Where.chooses()
+	switch {
 	case !hasID && !hasIDs && !hasWhere:
-		return req, invalid("give id, ids, or a where with a window or a filter, as an empty one would take " +
+		return invalid("give id, ids, or a where with a window or a filter, as an empty one would take " +
 			"every entry; timer_list shows the ids")
 	case hasID && hasIDs || hasWhere && (hasID || hasIDs):
-		return req, invalid("give only one of id, ids and where")
-	case blankTask:
-		return req, errBlankTask
+		return invalid("give only one of id, ids and where")
+	case req.Task != "" && amendment.Task == "":
+		return errBlankTask
 	case req.Delete && changes:
-		return req, invalid("delete goes with no other change; send one or the other")
+		return invalid("delete goes with no other change; send one or the other")
 	case !req.Delete && !changes:
-		return req, invalid("there is nothing to change; give task, project, tags, addTags, removeTags, " +
+		return invalid("there is nothing to change; give task, project, tags, addTags, removeTags, " +
 			"note, start, end, clear or delete")
-	case setAndCleared:
-		return req, invalid("a field is both set and named in clear; send one or the other")
-	case slices.ContainsFunc(added, func(tag string) bool { return slices.Contains(removed, tag) }):
-		return req, invalid("a tag is in both addTags and removeTags; send one or the other")
+	case req.ClearEnd && !req.spokenEnd.Or(req.End).IsZero():
+		return invalid("end is both set and named in clear; send one or the other")
 	}
-	return req, nil
+	return nil
 }
 
 // toEdit returns the entries that req chooses, oldest first.
@@ -180,26 +175,11 @@ func (l *Ledger) toEdit(now time.Time, req EditRequest, state *State) ([]*book.E
 }
 
 // editStep returns what req does to e.
-func (l *Ledger) editStep(now time.Time, req EditRequest, e *book.Entry) (book.Step, error) {
+func (l *Ledger) editStep(now time.Time, req EditRequest, amendment amend.Text, e *book.Entry) (book.Step, error) {
 	if req.Delete {
 		return book.Step{Before: e}, nil
 	}
-	next := *e
-	next.Task = cmp.Or(req.Task, e.Task)
-	next.Project = cmp.Or(req.Project, e.Project)
-	if req.Note != "" || req.ClearNote {
-		next.Note = req.Note
-	}
-	if len(req.Tags) > 0 || req.ClearTags {
-		next.Tags = req.Tags
-	}
-	removed := func(tag string) bool { return slices.Contains(req.RemoveTags, tag) }
-	next.Tags = slices.DeleteFunc(slices.Clone(next.Tags), removed)
-
-	var err error
-	if len(req.AddTags) > 0 {
-		next.Tags, err = book.CleanTags(append(next.Tags, req.AddTags...))
-	}
+	next, err := amendment.Apply(e)
 	if err == nil && req.movesTimes() {
 		next.Start, next.End, err = l.editedTimes(now, req, e)
 	}
@@ -248,35 +228,21 @@ func editedStart(given spoken.Time, e *book.Entry, now time.Time) time.Time {
 	return given.StartOn(time.UnixMilli(e.Start), now)
 }
 
-// summary says what the request does to entries, of which the first becomes first.
-func (req EditRequest) summary(entries []*book.Entry, first *book.Entry, now time.Time) string {
-	if req.Delete {
-		return "Delete " + nameEntries(entries, now)
+// editSummary says what happens to entries. Only the first can have its times changed.
+func editSummary(now time.Time, amendment amend.Text, entries []*book.Entry, first book.Step) string {
+	if first.After == nil {
+		return "Delete " + phrase.Entries(now, entries...)
 	}
-	var parts []string
-	say := func(asked bool, what string, values ...string) {
-		if asked {
-			parts = append(parts, strings.TrimSpace(what+" "+quoteAll(values)))
-		}
+	phrases := amendment.Phrases()
+	if first.After.Start != first.Before.Start {
+		phrases = append(phrases, "start at "+phrase.Time(now, first.After.Start))
 	}
-	say(req.Task != "", "set the task to", req.Task)
-	say(req.Project != "", "set the project to", req.Project)
-	say(req.Note != "", "set the note to", req.Note)
-	say(req.ClearNote, "clear the note")
-	say(len(req.Tags) > 0, "set the tags to", req.Tags...)
-	say(req.ClearTags, "clear the tags")
-	say(len(req.AddTags) > 0, "tag as", req.AddTags...)
-	say(len(req.RemoveTags) > 0, "untag", req.RemoveTags...)
-	say(first.Start != entries[0].Start, "start at "+readable(first.Start, now))
-	say(first.End != entries[0].End && !first.Open(), "end at "+readable(first.End, now))
-	say(req.ClearEnd, "reopen")
-	return "Edit " + nameEntries(entries, now) + ": " + strings.Join(parts, ", ")
-}
-
-func quoteAll(values []string) string {
-	quoted := make([]string, len(values))
-	for i, value := range values {
-		quoted[i] = quote(value)
+	switch {
+	case first.After.End == first.Before.End:
+	case first.After.Open():
+		phrases = append(phrases, "reopen")
+	default:
+		phrases = append(phrases, "end at "+phrase.Time(now, first.After.End))
 	}
-	return strings.Join(quoted, " and ")
+	return "Edit " + phrase.Entries(now, entries...) + ": " + strings.Join(phrases, ", ")
 }

@@ -1,16 +1,12 @@
 package timetrack
 
 import (
-	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
-	"github.com/toolbelt/toolbelt/internal/secret"
-	"github.com/toolbelt/toolbelt/internal/text"
 	"github.com/toolbelt/toolbelt/timetrack/internal/billing"
 	"github.com/toolbelt/toolbelt/timetrack/internal/book"
+	"github.com/toolbelt/toolbelt/timetrack/internal/phrase"
 )
 
 // An Entry is one stretch of work, as it stood at the time of the call.
@@ -61,26 +57,8 @@ func lengthAt(e *book.Entry, now time.Time) Millis {
 	return Millis(e.Until(now.UnixMilli()) - e.Start)
 }
 
-// quote is for text in a change's summary. It hides first, as half a token has no shape.
-func quote(s string) string {
-	return text.Quote(secret.Hide(s, secret.Shapes))
-}
-
-// nameEntries names entries and their time in a change's summary.
-func nameEntries(entries []*book.Entry, now time.Time) string {
-	total := totalLength(entries, now)
-	if len(entries) == 1 {
-		return fmt.Sprintf("%s %s (%v)", entries[0].ID, quote(entries[0].Task), total)
-	}
-	return fmt.Sprintf("%d entries (%s; %v)", len(entries), book.IDs(entries), total)
-}
-
 func totalLength(entries []*book.Entry, now time.Time) Millis {
-	var total Millis
-	for _, e := range entries {
-		total += lengthAt(e, now)
-	}
-	return total
+	return Millis(book.Total(entries, now.UnixMilli()))
 }
 
 // Millis is a sum of time in milliseconds. A full ledger can hold more than the
@@ -99,18 +77,5 @@ func (m Millis) Duration() time.Duration {
 
 // String returns m to the second, as in "26h 5m" or "45s".
 func (m Millis) String() string {
-	var parts []string
-	add := func(count int64, unit string) {
-		if count != 0 {
-			parts = append(parts, strconv.FormatInt(count, 10)+unit)
-		}
-	}
-	seconds := int64(m / 1000)
-	add(seconds/3600, "h")
-	add(seconds/60%60, "m")
-	add(seconds%60, "s")
-	if len(parts) == 0 {
-		return "0s"
-	}
-	return strings.Join(parts, " ")
+	return phrase.Length(int64(m))
 }

@@ -80,8 +80,9 @@ func ExampleLedger_Start() {
 func ExampleLedger_Log() {
 	var ledger timetrack.Ledger
 	now := time.Date(2026, 3, 2, 17, 0, 0, 0, time.UTC)
+	call := timetrack.LogRequest{Task: "call", Start: now.Add(-3 * time.Hour), Duration: time.Hour}
 	for range 2 {
-		change, err := ledger.Log(now, timetrack.LogRequest{Task: "call", Start: now.Add(-3 * time.Hour), Duration: time.Hour})
+		change, err := ledger.Log(now, call)
 		fmt.Println(change.Entry.ID, change.Repeat, err)
 	}
 	// Output:

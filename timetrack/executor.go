@@ -2,15 +2,8 @@ package timetrack
 
 import (
 	"context"
-	"crypto/sha256"
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 
 	"github.com/toolbelt/toolbelt/internal/atomicfile"
-	"github.com/toolbelt/toolbelt/timetrack/internal/ledgerjson"
 	"github.com/toolbelt/toolbelt/timetrack/internal/store"
 )
 
@@ -59,67 +52,17 @@ type LocalExecutor struct {
 }
 
 // Load reads the file. It takes no lock and creates nothing.
-func (e LocalExecutor) Load(context.Context) ([]byte, error) {
-	return readLedger(e.Path)
+func (e LocalExecutor) Load(ctx context.Context) ([]byte, error) {
+	return store.File{Path: e.Path}.Load(ctx)
 }
 
 // Update waits up to 5 seconds for the lock file NAME.lock, then replaces the file
 // through a synced temporary one. A backup is named NAME.corrupt-HASH. A new file
 // has mode 0600, and a new directory 0700.
 func (e LocalExecutor) Update(ctx context.Context, revise func(stored []byte) (Revision, error)) error {
-	// Writers that come through different links must meet at one lock.
-	path, err := atomicfile.Resolve(e.Path)
-	if err != nil {
-		return err
-	}
-	if err := atomicfile.Writable(path); err != nil {
-		return err
-	}
-	if err := atomicfile.MkdirAll(filepath.Dir(path)); err != nil {
-		return err
-	}
-	unlock, err := atomicfile.Lock(ctx, path+".lock")
-	if err != nil {
-		return err
-	}
-	defer unlock()
-
-	stored, err := readLedger(path)
-	if err != nil {
-		return err
-	}
-	revision, err := revise(stored)
-	if err != nil {
-		return err
-	}
-	root, err := os.OpenRoot(filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	defer func() { _ = root.Close() }()
-	dir := atomicfile.Dir{Root: root, Before: e.before}
-	name := filepath.Base(path)
-	if revision.Backup {
-		sum := sha256.Sum256(stored)
-		if err := dir.Replace(fmt.Sprintf("%s.corrupt-%x", name, sum[:8]), stored); err != nil {
-			// Not wrapped: the copy's ErrNotDurable would say that the ledger was replaced.
-			return errors.New("copying the damaged ledger: " + err.Error())
-		}
-	}
-	return dir.Replace(name, revision.Data)
-}
-
-func readLedger(path string) ([]byte, error) {
-	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, nil
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular(): // a pipe would block for ever, and a device be renamed over
-		return nil, errors.New("it is not a regular file")
-	case info.Size() > ledgerjson.MaxBytes:
-		return nil, ledgerjson.ErrSize
-	}
-	return atomicfile.ReadFile(path)
+	file := store.File{Path: e.Path, Before: e.before}
+	return file.Update(ctx, func(stored []byte) (store.Revision, error) {
+		revision, err := revise(stored)
+		return store.Revision(revision), err
+	})
 }

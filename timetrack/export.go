@@ -13,6 +13,7 @@ import (
 	"github.com/toolbelt/toolbelt/internal/approval"
 	"github.com/toolbelt/toolbelt/internal/fault"
 	"github.com/toolbelt/toolbelt/internal/text"
+	"github.com/toolbelt/toolbelt/timetrack/internal/phrase"
 )
 
 // Exported is what [Tracker.Export] wrote.
@@ -64,7 +65,7 @@ func (t *Tracker) export(ctx context.Context, path string, opts ReportOptions, s
 	content := sheet.csv()
 	if t.approve != nil {
 		summary := fmt.Sprintf("Write %s (%vh) to the new file %s.",
-			text.Count(sheet.Count, "row", "rows"), sheet.Hours, quote(path))
+			text.Count(sheet.Count, "row", "rows"), sheet.Hours, phrase.Quote(path))
 		if err := approval.Ask(ctx, t.approve, toolbelt.Change{Tool: "timer_export", Summary: summary}); err != nil {
 			return err
 		}

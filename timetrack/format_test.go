@@ -152,7 +152,8 @@ func TestDeletingOneOfTwoWithAnIDUncoversTheOther(t *testing.T) {
 
 func TestAnEditTouchesOnlyItsOwnMembers(t *testing.T) {
 	f := withContent(t, `{"owner": {"team": "blue"}, "version": 1, "entries": [`+hour+`,
-		{"id": "ext-1", "ref": 9007199254740993, "task": "caf`+"\xe9"+`", "startMs": 1.772622e12, "\u0078": [ 1.10 ]}]}`)
+		{"id": "ext-1", "ref": 9007199254740993, "task": "caf`+"\xe9"+
+		`", "startMs": 1.772622e12, "\u0078": [ 1.10 ]}]}`)
 	f.ok("timer_stop", object{"id": "ext-1"})
 	head, entries, _ := strings.Cut(f.content(), "\n")
 	assert.Regexp(t, `^{"version":1,"seq":1,"owner":{"team": "blue"},"toolbeltUndo":.*,"entries":\[$`, head)

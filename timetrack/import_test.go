@@ -115,7 +115,7 @@ func timewDatabase(t *testing.T, count int) string {
 	texts := []string{` # acme`, ` # acme "code review"`, ` # café # "fix \"save\", again"`, ``}
 	files := map[string]string{"timewarrior.cfg": "", "data/tags.data": "{}"}
 	for i := range count {
-		start := utc("2021-01-01T00:00:00Z").Add(time.Duration(i)*3*time.Hour + time.Duration(random.IntN(3600))*time.Second)
+		start := utc("2021-01-01T00:00:00Z").Add(time.Duration(i*3*3600+random.IntN(3600)) * time.Second)
 		end := start.Add(time.Duration(1+random.IntN(7000)) * time.Second)
 		files["data/"+start.Format("2006-01")+".data"] += fmt.Sprintf("inc %s - %s%s\n",
 			start.Format(stamp), end.Format(stamp), texts[random.IntN(len(texts))])

@@ -48,7 +48,8 @@ func TestThePartsOfAnInvoiceAddUp(t *testing.T) {
 	var l Ledger
 	for range 300 {
 		length := time.Millisecond + time.Duration(random.Int64N(int64(9*time.Hour)))
-		mustLog(t, &l, LogRequest{Task: "work", Project: fmt.Sprint(random.IntN(3)), Start: earlier(), Duration: length})
+		project := fmt.Sprint(random.IntN(3))
+		mustLog(t, &l, LogRequest{Task: "work", Project: project, Start: earlier(), Duration: length})
 	}
 	report := func(opts ReportOptions) Report {
 		report, err := l.Report(now, opts)
@@ -164,7 +165,8 @@ func TestTheClosestRateCounts(t *testing.T) {
 	assert.Equal(t, "201.00", got["amount"])
 	assert.Contains(t, warnings(got), `no rate adds nothing to the amount: "acmeish" (1h)`)
 
-	got = f.ok("timer_report", `{"rates":[{"project":"acme/web", "rate":80.5}, {"rate":"7"}, {"project":"Oak", "rate":9}]}`)
+	rates := []object{{"project": "acme/web", "rate": 80.5}, {"rate": "7"}, {"project": "Oak", "rate": 9}}
+	got = f.ok("timer_report", object{"rates": rates})
 	assert.Equal(t, "287.50", got["amount"])
 	assert.Equal(t, []any{`no project of the ledger fits the rate for "Oak"; check the spelling`}, got["warnings"])
 
@@ -177,20 +179,23 @@ func TestAMonthsInvoiceIsOneShortCall(t *testing.T) {
 	for day := 1; day <= 28; day++ {
 		for i, project := range []string{"acme/web", "acme/app", "oak"} {
 			start := time.Date(2026, 2, day, 9+2*i, 0, 0, 0, time.UTC)
-			_, err := f.Log(t.Context(), LogRequest{Task: "work", Project: project, Start: start, Duration: 100 * time.Minute})
+			req := LogRequest{Task: "work", Project: project, Start: start, Duration: 100 * time.Minute}
+			_, err := f.Log(t.Context(), req)
 			require.NoError(t, err)
 		}
 	}
-	invoice := f.call("timer_report", `{"period":"lastMonth", "project":"acme/*", "withoutTag":"billed", "roundMin":15}`)
+	invoice := f.call("timer_report",
+		`{"period":"lastMonth", "project":"acme/*", "withoutTag":"billed", "roundMin":15}`)
 	assert.Equal(t, "9310.00", invoice.Fields["amount"])
 	assert.Less(t, len(invoice.JSON), 1000)
 }
 
 func TestCSVIsClippedAndLeavesOutTheOpenEntry(t *testing.T) {
 	got := busyLedger(t).ok("timer_list", object{"format": "csv", "period": "month", "project": "acme", "roundMin": 15})
-	assert.Equal(t, [][]string{
-		{"t1", "2026-03-01", "2026-03-01T00:00:00Z", "2026-03-01T00:10:00Z", "0.1667", "acme", "design", "api, billable", ""},
-	}, readCSV(t, got["text"].(string)))
+	assert.Equal(t, [][]string{{
+		"t1", "2026-03-01", "2026-03-01T00:00:00Z", "2026-03-01T00:10:00Z", "0.1667",
+		"acme", "design", "api, billable", "",
+	}}, readCSV(t, got["text"].(string)))
 	assert.Contains(t, warnings(got), "t4 is still running")
 	assert.NotContains(t, got, "items")
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/toolbelt/toolbelt/timetrack/internal/check"
 	"github.com/toolbelt/toolbelt/timetrack/internal/hostzone"
 	"github.com/toolbelt/toolbelt/timetrack/internal/ledgerjson"
+	"github.com/toolbelt/toolbelt/timetrack/internal/store"
 )
 
 // A Ledger is a set of entries, of which at most one is open. Its methods take the
@@ -21,16 +22,11 @@ import (
 // The zero Ledger is empty and ready. It is not safe for concurrent use.
 type Ledger struct {
 	settings
-	content *book.Book // nil until it is needed
+	view store.View // its Book is nil until it is needed
 
 	// What ParseLedger found. A Tracker gets these from its store.
 	loadError string
 	notices   []string
-
-	// renames lead, one after another, from the id that the caller knows to the
-	// entry's own. This very call may have renumbered an unsaved entry, and the old id
-	// would then hit another writer's.
-	renames []map[string]string
 }
 
 // settings are the parts of a [Config] that a Ledger uses.
@@ -52,7 +48,7 @@ func ParseLedger(data []byte) (*Ledger, error) {
 	}
 	content := book.New(file)
 	content.KeepOneOpen()
-	return &Ledger{content: content, loadError: content.Unreadable(), notices: content.Notices}, nil
+	return &Ledger{view: store.View{Book: content}, loadError: content.Unreadable(), notices: content.Notices}, nil
 }
 
 // Encode returns the ledger in format version 1, with one entry on a line. An entry
@@ -63,16 +59,16 @@ func (l *Ledger) Encode() ([]byte, error) {
 }
 
 func (l *Ledger) book() *book.Book {
-	if l.content == nil {
-		l.content = new(book.Book)
+	if l.view.Book == nil {
+		l.view.Book = new(book.Book)
 	}
-	return l.content
+	return l.view.Book
 }
 
 // trial returns a copy of l on which a change can be tried.
 func (l *Ledger) trial() *Ledger {
 	trial := *l
-	trial.content = l.book().Clone()
+	trial.view.Book = l.book().Clone()
 	return &trial
 }
 
@@ -87,10 +83,7 @@ func (l *Ledger) defaultProject() string {
 // find returns the entry that the caller knows as id.
 func (l *Ledger) find(id string) (*book.Entry, error) {
 	id = strings.TrimSpace(id)
-	for _, renamed := range l.renames {
-		id = cmp.Or(renamed[id], id)
-	}
-	e := l.book().Find(id)
+	e := l.view.Find(id)
 	if e == nil {
 		return nil, fault.New(ErrUnknownEntry, "no entry has the id %s; timer_list shows the ids", text.Quote(id))
 	}
@@ -106,5 +99,5 @@ func (l *Ledger) check(now time.Time) check.Check {
 // is asked to approve, and what an undo names.
 func (l *Ledger) apply(now time.Time, state *State, summary string, steps ...book.Step) {
 	l.book().Apply(book.Change{Summary: summary + ".", At: now.UnixMilli(), Steps: steps})
-	state.Warnings = append(state.Warnings, l.check(now).Written(steps)...)
+	state.warn(l.check(now).Written(steps))
 }

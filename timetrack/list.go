@@ -28,7 +28,7 @@ func (l *Ledger) List(now time.Time, opts ReportOptions) (Listing, error) {
 		return list, err
 	}
 	if len(chosen.terms.Rates) > 0 {
-		chosen.warnOfAmount(&list.State)
+		list.warn(chosen.terms.Warnings(chosen.entries))
 		list.Amount = Money(chosen.terms.Total(chosen.entries, "", "", now.Location()).Amount)
 	}
 	slices.Reverse(chosen.entries)

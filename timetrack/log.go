@@ -6,6 +6,7 @@ import (
 
 	"github.com/toolbelt/toolbelt/internal/isotime"
 	"github.com/toolbelt/toolbelt/timetrack/internal/book"
+	"github.com/toolbelt/toolbelt/timetrack/internal/phrase"
 	"github.com/toolbelt/toolbelt/timetrack/internal/spoken"
 )
 
@@ -45,8 +46,7 @@ func (l *Ledger) Log(now time.Time, req LogRequest) (Change, error) {
 	}
 
 	logged := l.book().Add(next)
-	summary := fmt.Sprintf("Log %v on %s in %s from %s",
-		lengthAt(&next, now), quote(next.Task), quote(next.Project), readable(next.Start, now))
+	summary := fmt.Sprintf("Log %v on %s", lengthAt(&next, now), phrase.Work(now, &next))
 	l.apply(now, &change.State, summary, logged)
 	change.Entry = entryAt(logged.After, now)
 

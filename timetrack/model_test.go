@@ -31,7 +31,7 @@ const stillOpen = -1
 func atMinute(n int) time.Time { return noon.Add(time.Duration(n) * time.Minute) }
 
 func (e modelEntry) row() string {
-	return fmt.Sprintf("%s,%s,%s\n", e.task, atMinute(e.start).Format(time.RFC3339), atMinute(e.end).Format(time.RFC3339))
+	return fmt.Sprintf("%s,%d,%d\n", e.task, atMinute(e.start).UnixMilli(), atMinute(e.end).UnixMilli())
 }
 
 func (m *model) open() string {

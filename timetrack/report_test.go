@@ -134,7 +134,8 @@ func TestReport(t *testing.T) {
 			name: "by task and day", args: `{"groupBy":"task", "thenBy":"day", "withoutTag":"(untagged)"}`,
 			total: 140,
 			groups: []group{
-				{"build", "2026-03-02", 120, 0, 1}, {"design", "2026-02-28", 10, 0, 1}, {"design", "2026-03-01", 10, 0, 1},
+				{"build", "2026-03-02", 120, 0, 1},
+				{"design", "2026-02-28", 10, 0, 1}, {"design", "2026-03-01", 10, 0, 1},
 			},
 		},
 	} {

@@ -32,6 +32,10 @@ type State struct {
 	Timezone string `json:"timezone"`
 }
 
+func (s *State) warn(warnings []string) {
+	s.Warnings = append(s.Warnings, warnings...)
+}
+
 func (s *State) warnf(format string, args ...any) {
 	s.Warnings = append(s.Warnings, fmt.Sprintf(format, args...))
 }

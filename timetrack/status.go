@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/toolbelt/toolbelt/timetrack/internal/billing"
+	"github.com/toolbelt/toolbelt/timetrack/internal/spoken"
 )
 
 // Status is the timer and the whole ledger at a glance.
@@ -29,19 +30,20 @@ type Status struct {
 // Status returns the open entry, if any, and the totals for today and for all time.
 func (l *Ledger) Status(now time.Time) Status {
 	all := l.book().All()
-	status := Status{Entries: len(all), Finished: len(all), Total: totalLength(all, now), Now: now, State: l.stateAt(now)}
+	status := Status{Entries: len(all), Finished: len(all), Total: totalLength(all, now), Now: now}
+	status.State = l.stateAt(now)
 	if open := l.book().Open(); open != nil {
 		status.Running = true
 		status.Entry = entryAt(open, now)
 		status.Elapsed = lengthAt(open, now)
 		status.Finished--
 	}
-	from, to := PeriodToday.bounds(now)
+	from, to := spoken.Period(string(PeriodToday), now)
 	today := billing.Terms{From: from.UnixMilli(), To: to.UnixMilli(), Now: now.UnixMilli()}
 	for _, e := range l.book().Near(today.From, today.To, today.Now) {
 		start, end := today.Clip(e)
 		status.Today += Millis(max(end-start, 0))
 	}
-	status.Warnings = append(status.Warnings, l.check(now).Summed(all, math.MinInt64, math.MaxInt64)...)
+	status.warn(l.check(now).Summed(all, math.MinInt64, math.MaxInt64))
 	return status
 }

@@ -2,7 +2,6 @@ package timetrack
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +10,7 @@ import (
 	"github.com/toolbelt/toolbelt/internal/text"
 	"github.com/toolbelt/toolbelt/timetrack/internal/book"
 	"github.com/toolbelt/toolbelt/timetrack/internal/ledgerjson"
+	"github.com/toolbelt/toolbelt/timetrack/internal/phrase"
 	"github.com/toolbelt/toolbelt/timetrack/internal/spoken"
 )
 
@@ -79,7 +79,7 @@ func (l *Ledger) Start(now time.Time, req StartRequest) (Change, error) {
 	}
 
 	var steps []book.Step
-	summary := fmt.Sprintf("a timer on %s in %s at %s", quote(next.Task), quote(next.Project), readable(next.Start, now))
+	summary := "a timer on " + phrase.Work(now, &next)
 	switch {
 	case open == nil:
 		summary = "Start " + summary
@@ -94,7 +94,7 @@ func (l *Ledger) Start(now time.Time, req StartRequest) (Change, error) {
 		}
 		steps = append(steps, book.Edit(open, stopped))
 		change.Stopped = entryAt(&stopped, now)
-		summary = "Stop " + nameEntries([]*book.Entry{&stopped}, now) + " and start " + summary
+		summary = "Stop " + phrase.Entries(now, &stopped) + " and start " + summary
 	}
 	started := l.book().Add(next)
 	l.apply(now, &change.State, summary, append(steps, started)...)
@@ -193,7 +193,7 @@ func (l *Ledger) Stop(now time.Time, req StopRequest) (Change, error) {
 		const longest = 8000
 		change.warnf("the new note of %s replaced %q", open.ID, text.Clip(open.Note, longest))
 	}
-	summary := fmt.Sprintf("Stop %s at %s", nameEntries([]*book.Entry{&next}, now), readable(next.End, now))
+	summary := "Stop " + phrase.Entries(now, &next) + " at " + phrase.Time(now, next.End)
 	l.apply(now, &change.State, summary, book.Edit(open, next))
 	change.Entry = entryAt(&next, now)
 	return change, nil

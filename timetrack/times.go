@@ -88,11 +88,7 @@ func entryTime(code toolbelt.Code, t, now time.Time, reach time.Duration) (int64
 }
 
 func notAfter(start, end int64, now time.Time) error {
-	return refuseTime(ErrEndNotAfterStart, now, "the end, %s, is not after the start, %s; check both dates and the zone",
+	return refuseTime(ErrEndNotAfterStart, now,
+		"the end, %s, is not after the start, %s; check both dates and the zone",
 		isotime.Format(timeIn(end, now)), isotime.Format(timeIn(start, now)))
-}
-
-// readable writes a time for a person, in a change's summary.
-func readable(ms int64, now time.Time) string {
-	return timeIn(ms, now).Format("2006-01-02 15:04 MST")
 }

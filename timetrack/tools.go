@@ -15,7 +15,8 @@ func (t *Tracker) Tools() []toolbelt.Tool {
 		newTool(t, t.startTool, refusedStart, jsontool.Spec[startResult]{
 			Name: "timer_start",
 			Description: "Starts a timer on a task, or resumes an earlier entry's. " +
-				"It will not start a second one: set autoStop to switch with no gap. For work already done use timer_log.",
+				"It will not start a second one: set autoStop to switch with no gap. " +
+				"For work already done use timer_log.",
 		}),
 		newTool(t, t.stopTool, refusedEntry, jsontool.Spec[entryResult]{
 			Name:        "timer_stop",
@@ -46,7 +47,8 @@ func (t *Tracker) Tools() []toolbelt.Tool {
 		}),
 		newTool(t, t.editTool, refusedEdit, jsontool.Spec[editResult]{
 			Name: "timer_edit",
-			Description: "Changes or deletes one entry (id), or many (ids or where), which only previews unless run is true. " +
+			Description: "Changes or deletes one entry (id), or many (ids or where), " +
+				"which only previews unless run is true. " +
 				"Fields left empty stay. timer_undo takes it back.",
 			Destructive: true,
 		}),
@@ -63,12 +65,13 @@ func (t *Tracker) Tools() []toolbelt.Tool {
 	return append(tools,
 		newTool(t, t.exportTool, refusedExport, jsontool.Spec[exportResult]{
 			Name: "timer_export",
-			Description: "Writes invoice rows of finished entries to a new CSV file, and returns their hours and amount. " +
-				"It never overwrites.",
+			Description: "Writes invoice rows of finished entries to a new CSV file, " +
+				"and returns their hours and amount. It never overwrites.",
 		}),
 		newTool(t, t.importTool, refusedImport, jsontool.Spec[importResult]{
 			Name: "timer_import",
-			Description: "Imports a file: timew export JSON, Watson frames, or CSV from Toggl, Clockify or timer_export. " +
+			Description: "Imports a file: timew export JSON, Watson frames, " +
+				"or CSV from Toggl, Clockify or timer_export. " +
 				"It previews unless run is true, and never adds a row twice.",
 		}),
 	)

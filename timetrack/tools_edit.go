@@ -96,7 +96,7 @@ func (b *Bulk) reply(deletes bool, state State) jsontool.Reply[editResult] {
 	if many.Count == 0 {
 		return answer(result, state, "no entry matches, so nothing was changed; timer_list shows what there is")
 	}
-	entries := book.Some(b.IDs, mostNamed)
+	entries := book.Some(b.IDs, book.MostNamed)
 	if b.Unchanged > 0 {
 		entries += fmt.Sprintf(" (%d already so)", b.Unchanged)
 	}
@@ -138,8 +138,8 @@ func (t *Tracker) undoTool(ctx context.Context, in zoneArg) jsontool.Reply[undoR
 	message := "undid: " + text.Clip(strings.TrimSuffix(undone.Summary, "."), book.MaxName)
 	// The summary was written before any new entry had its id.
 	unnamed := func(id string) bool { return !strings.Contains(undone.Summary, id) }
-	if slices.ContainsFunc(undone.IDs[:min(len(undone.IDs), mostNamed)], unnamed) {
-		message += " (" + book.Some(undone.IDs, mostNamed) + ")"
+	if slices.ContainsFunc(undone.IDs[:min(len(undone.IDs), book.MostNamed)], unnamed) {
+		message += " (" + book.Some(undone.IDs, book.MostNamed) + ")"
 	}
 	return receipt(undoResult{figures, undone.trouble()}, undone.State, message)
 }

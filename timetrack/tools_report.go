@@ -125,7 +125,9 @@ func (t *Tracker) listItems(ctx context.Context, opts ReportOptions) jsontool.Re
 		items[i] = list.Entries[i].wire()
 	}
 	return jsontool.Fit(len(items), func(n int) jsontool.Reply[listResult] {
-		page := listPage{wireWindow: list.Window.wire(), Count: list.Count, Returned: n, Amount: list.Amount, Items: items[:n]}
+		page := listPage{wireWindow: list.Window.wire(), Count: list.Count, Amount: list.Amount}
+		page.Returned = n
+		page.Items = items[:n]
 		return page.reply(opts.Offset, list.State)
 	})
 }
@@ -137,9 +139,9 @@ func (t *Tracker) listRows(ctx context.Context, opts ReportOptions) jsontool.Rep
 	}
 	return jsontool.Fit(len(sheet.Lines), func(n int) jsontool.Reply[listResult] {
 		shown := Timesheet{Amount: sheet.Amount, Lines: sheet.Lines[:n]}
-		page := listPage{
-			wireWindow: sheet.Window.wire(), Count: sheet.Count, Returned: n, Amount: sheet.Amount, Text: string(shown.csv()),
-		}
+		page := listPage{wireWindow: sheet.Window.wire(), Count: sheet.Count, Amount: sheet.Amount}
+		page.Returned = n
+		page.Text = string(shown.csv())
 		return page.reply(opts.Offset, sheet.State)
 	})
 }

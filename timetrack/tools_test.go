@@ -83,13 +83,15 @@ func TestResume(t *testing.T) {
 	f := newFixture(t, Config{DefaultProject: "internal"})
 	f.refused(ErrUnknownEntry, "timer_start", object{"resume": "last"})
 	f.run(
-		toolCall{"timer_log", `{"task":"late", "project":"acme", "tags":["api"], "note":"n", "start":"10:00", "end":"11:00"}`},
+		toolCall{"timer_log", `{"task":"late", "project":"acme", "tags":"api", "note":"n", "start":"10:00"}`},
 		toolCall{"timer_log", `{"task":"early", "tags":["billed"], "start":"08:00", "end":"09:00"}`},
 	)
-	resumed := f.ok("timer_start", object{"resume": "last", "at": "11:10"})
-	assert.Subset(t, field(resumed, "entry"), object{"task": "late", "project": "acme", "tags": []any{"api"}, "note": ""})
+	f.ok("timer_edit", `{"id":"t1", "end":"11:00"}`)
+	resumed := f.ok("timer_start", `{"resume":"last", "at":"11:10"}`)
+	want := object{"task": "late", "project": "acme", "tags": []any{"api"}, "note": ""}
+	assert.Subset(t, field(resumed, "entry"), want)
 
-	resumed = f.ok("timer_start", object{"resume": "t2", "project": "oak", "note": "again", "autoStop": true, "at": "11:20"})
+	resumed = f.ok("timer_start", `{"resume":"t2", "project":"oak", "note":"again", "autoStop":true, "at":"11:20"}`)
 	assert.Subset(t, field(resumed, "entry"), object{"task": "early", "project": "oak", "note": "again"})
 	assert.Contains(t, warnings(resumed), `"billed" came along from t2`)
 
@@ -134,7 +136,7 @@ func TestARefusalChangesNothing(t *testing.T) {
 		{toolbelt.ErrInvalidArguments, "timer_report", `{"rates":[{"project":"site"}]}`},
 		{toolbelt.ErrInvalidArguments, "timer_report", `{"rates":[{"rate":5}, {"rate":6}]}`},
 		{toolbelt.ErrInvalidArguments, "timer_edit", `{"where":{}, "delete":true, "run":true}`},
-		{toolbelt.ErrInvalidArguments, "timer_edit", `{"where":{"period":"none", "tag":" "}, "delete":true, "run":true}`},
+		{toolbelt.ErrInvalidArguments, "timer_edit", `{"where":{"period":"none", "tag":" "}, "delete":true}`},
 		{toolbelt.ErrInvalidArguments, "timer_edit", `{"id":"t1", "where":{"tag":"api"}, "note":"n"}`},
 		{toolbelt.ErrInvalidArguments, "timer_edit", `{"ids":["t1", "t2"], "start":"08:00", "run":true}`},
 		{toolbelt.ErrInvalidArguments, "timer_edit", `{"id":"t1", "addTags":["x"], "removeTags":["x"]}`},
@@ -286,7 +288,8 @@ func TestListPages(t *testing.T) {
 	assert.Contains(t, first["message"], "offset 50")
 	assert.Equal(t, "t51", first["items"].([]any)[0].(object)["id"])
 	assert.Subset(t, f.ok("timer_list", object{"offset": 50}), object{"returned": 1.0, "truncated": false})
-	assert.Subset(t, f.ok("timer_list", object{"offset": 99}), object{"count": 51.0, "items": []any{}, "truncated": false})
+	pastTheEnd := f.ok("timer_list", object{"offset": 99})
+	assert.Subset(t, pastTheEnd, object{"count": 51.0, "items": []any{}, "truncated": false})
 	assert.Subset(t, f.ok("timer_list", object{"format": "csv"}), object{"returned": 51.0, "truncated": false})
 
 	whole := f.ok("timer_list", object{"from": "2026-03-04 11:10"})["items"].([]any)

@@ -65,7 +65,7 @@ func (t *Tracker) Edit(ctx context.Context, req EditRequest) (Change, error) {
 		t.describe(&change.State, outcome)
 		return change, err
 	}
-	return t.change(ctx, toolbelt.Change{Tool: "timer_edit", Destructive: req.Delete || req.replaces()}, edit)
+	return t.change(ctx, toolbelt.Change{Tool: "timer_edit", Destructive: req.destructive()}, edit)
 }
 
 func (t *Tracker) change(ctx context.Context, question toolbelt.Change, do job[Change]) (Change, error) {

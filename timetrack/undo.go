@@ -40,7 +40,8 @@ func (l *Ledger) undo(now time.Time) (Undone, error) {
 	case errors.Is(err, book.ErrNoHistory):
 		return undone, fault.New(ErrCannotUndo, "%w; timer_edit corrects an entry", err)
 	case err != nil:
-		return undone, fault.New(ErrCannotUndo, "the last change (%s) cannot be undone, as %w; timer_edit corrects an entry",
+		return undone, fault.New(ErrCannotUndo,
+			"the last change (%s) cannot be undone, as %w; timer_edit corrects an entry",
 			strings.TrimSuffix(change.Summary, "."), err)
 	}
 	undone.Summary = change.Summary
@@ -48,6 +49,6 @@ func (l *Ledger) undo(now time.Time) (Undone, error) {
 	for _, step := range change.Steps {
 		undone.IDs = append(undone.IDs, step.ID())
 	}
-	undone.Warnings = append(undone.Warnings, l.check(now).Written(change.Steps)...)
+	undone.warn(l.check(now).Written(change.Steps))
 	return undone, nil
 }

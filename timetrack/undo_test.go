@@ -19,13 +19,15 @@ func togglExport(name string, n int) string {
 	for i := range n {
 		start := utc("2026-01-01T00:00:00Z").Add(time.Duration(i) * 10 * time.Minute)
 		const layout = "2006-01-02,15:04:05"
-		fmt.Fprintf(&file, "Acme,%s,%s %d,%s,%s\n", name, name, i, start.Format(layout), start.Add(10*time.Minute).Format(layout))
+		end := start.Add(10 * time.Minute)
+		fmt.Fprintf(&file, "Acme,%s,%s %d,%s,%s\n", name, name, i, start.Format(layout), end.Format(layout))
 	}
 	return file.String()
 }
 
 func TestUndoTakesBackEveryKindOfChange(t *testing.T) {
-	f := withContent(t, ledgerOf(hour, `{"id":"ext-1", "invoice":17, "task":"bare", "startMs":1772607600000, "endMs":1772611200000}`))
+	const foreign = `{"id":"ext-1", "invoice":17, "task":"bare", "startMs":1772607600000, "endMs":1772611200000}`
+	f := withContent(t, ledgerOf(hour, foreign))
 	f.writeFile("old.csv", togglExport("old", 3))
 	var history [][]Entry
 	for _, call := range []toolCall{
@@ -56,7 +58,8 @@ func TestUndoGoesBackTwentyChanges(t *testing.T) {
 	for i := range 22 {
 		f.log(fmt.Sprint("task ", i), "09:00", "10:00")
 	}
-	assert.Equal(t, `undid: Log 1h on "task 21" in "general" from 2026-03-04 09:00 UTC (t22)`, f.ok("timer_undo", nil)["message"])
+	undone := f.ok("timer_undo", nil)
+	assert.Equal(t, `undid: Log 1h on "task 21" in "general" from 2026-03-04 09:00 UTC (t22)`, undone["message"])
 	for range 19 {
 		f.ok("timer_undo", nil)
 	}
@@ -82,7 +85,7 @@ func TestUndoLeavesWhatAnotherProgramChanged(t *testing.T) {
 		{"the entry is gone", rename, [2]string{`"id":"t1"`, `"id":"x1"`}, ErrCannotUndo},
 		{"the id is taken again", remove, addEntry(`{"id":"t1","startMs":1,"endMs":2}`), ErrCannotUndo},
 		{"another timer runs", stop, addEntry(`{"id":"x","startMs":1772625600000}`), ErrCannotUndo},
-		{"the record was tampered with", rename, [2]string{`"runs":[[1,1]]`, `"runs":[[1,9007199254740991]]`}, ErrCannotUndo},
+		{"the record is wrong", rename, [2]string{`"runs":[[1,1]]`, `"runs":[[1,9007199254740991]]`}, ErrCannotUndo},
 		{"only another entry changed", rename, [2]string{`"task":"open"`, `"task":"other"`}, nil},
 	} {
 		t.Run(tc.name, func(t *testing.T) {

@@ -15,7 +15,7 @@ func TestOneCheckWarnsOnWritesAndInEverySum(t *testing.T) {
 	}{
 		{
 			name:  "a forgotten timer that is stopped in time",
-			calls: []toolCall{{"timer_start", `{"task":"a", "at":"90 hours ago"}`}, {"timer_stop", `{"at":"saturday 23:00"}`}},
+			calls: []toolCall{{"timer_start", `{"task":"a", "at":"90 hours ago"}`}, {"timer_stop", `{"at":"23:00"}`}},
 		},
 		{
 			name:  "a long entry",

@@ -12,6 +12,7 @@ import (
 	"github.com/toolbelt/toolbelt/timetrack/internal/billing"
 	"github.com/toolbelt/toolbelt/timetrack/internal/book"
 	"github.com/toolbelt/toolbelt/timetrack/internal/filter"
+	"github.com/toolbelt/toolbelt/timetrack/internal/spoken"
 )
 
 // ReportOptions choose the entries of a report, list or timesheet. The same options
@@ -49,6 +50,34 @@ type ReportOptions struct {
 
 	// Limit and Offset page through a list or timesheet. A zero Limit means all.
 	Limit, Offset int
+}
+
+// A Period is a window of whole local days around the present. Weeks are ISO weeks,
+// from Monday, and quarters are those of the calendar year.
+type Period string
+
+// The periods. The empty one is PeriodNone.
+const (
+	PeriodNone        Period = "none"
+	PeriodToday       Period = "today"
+	PeriodYesterday   Period = "yesterday"
+	PeriodWeek        Period = "week"
+	PeriodLastWeek    Period = "lastWeek"
+	PeriodMonth       Period = "month"
+	PeriodLastMonth   Period = "lastMonth"
+	PeriodQuarter     Period = "quarter"
+	PeriodLastQuarter Period = "lastQuarter"
+	PeriodYear        Period = "year"
+	PeriodLastYear    Period = "lastYear"
+)
+
+var periods = []Period{
+	PeriodNone, PeriodToday, PeriodYesterday, PeriodWeek, PeriodLastWeek, PeriodMonth, PeriodLastMonth,
+	PeriodQuarter, PeriodLastQuarter, PeriodYear, PeriodLastYear,
+}
+
+func (p Period) isSet() bool {
+	return p != "" && p != PeriodNone
 }
 
 // A RoundMode is the direction in which entries are rounded.
@@ -101,9 +130,10 @@ func (o ReportOptions) window(now time.Time) (Window, error) {
 		w.To = time.Time{}
 	}
 	if o.Period.isSet() {
-		w.From, w.To = o.Period.bounds(now)
+		w.From, w.To = spoken.Period(string(o.Period), now)
 	} else if !w.From.IsZero() && !w.To.IsZero() && !w.To.After(w.From) {
-		return w, refuseTime(ErrBadRange, now, "the window ends at %s, which is not after its start, %s; check from and to",
+		return w, refuseTime(ErrBadRange, now,
+			"the window ends at %s, which is not after its start, %s; check from and to",
 			isotime.Format(w.To), isotime.Format(w.From))
 	}
 	return w, nil
@@ -147,8 +177,14 @@ func (l *Ledger) choose(now time.Time, opts ReportOptions, state *State) (select
 		From: terms.From, To: terms.To, Now: terms.Now,
 		Project: opts.Project, Tag: opts.Tag, Task: opts.Task, WithoutTag: opts.WithoutTag, Search: opts.Search,
 	}.Choose(l.book())
-	state.Warnings = append(state.Warnings, warnings...)
+	state.warn(warnings)
 	return selection{window: window, entries: entries, terms: terms}, nil
+}
+
+// warnOfSums adds the warnings about a selection whose time is being added up.
+func (l *Ledger) warnOfSums(now time.Time, s selection, state *State) {
+	state.warn(l.check(now).Summed(s.entries, s.terms.From, s.terms.To))
+	state.warn(s.terms.Warnings(s.entries))
 }
 
 // warnOfWholeEntries names the entries of which an edit takes more than an invoice on the same

@@ -41,14 +41,17 @@ func history(n int) []entry {
 	first := historyEnd.UnixMilli() - int64(n/8+1)*day
 	for i := range entries {
 		start := first + int64(i/8)*day + (7*60+int64(i%8)*100)*minute + random.Int64N(300)*1000
+		verb := pick("review", "fix", "design", "deploy")
+		subject := pick("checkout", "search", "billing API", "café menu")
 		entries[i] = entry{
-			Task:    fmt.Sprintf("%s %s #%d", pick("review", "fix", "design", "deploy"), pick("checkout", "search", "billing API", "café menu"), random.IntN(60)),
+			Task:    fmt.Sprintf("%s %s #%d", verb, subject, random.IntN(60)),
 			Project: pick("acme", "acme", "storefront", "internal", "mobile-app", "zenith"),
 			Tags:    []string{pick("billable", "unbilled"), pick("api", "ops", "ui", "meeting")}[:random.IntN(3)],
 			Note:    pick("", "", "", "sent for review, waiting on a reply", `renamed the "save" button`),
 			StartMs: start, EndMs: new(start + 5*minute + random.Int64N(90*60)*1000),
 		}
-		if j := i - random.IntN(30); random.IntN(20) == 0 && j >= 0 {
+		j := i - random.IntN(30)
+		if random.IntN(20) == 0 && j >= 0 {
 			entries[i], entries[j] = entries[j], entries[i]
 		}
 	}
@@ -74,7 +77,7 @@ func ledgerFile(b *testing.B, data []byte) string {
 
 func open(b *testing.B, path string) *timetrack.Tracker {
 	b.Helper()
-	tracker, err := timetrack.New(timetrack.Config{StoragePath: path})
+	tracker, err := timetrack.New(timetrack.Config{StoragePath: path, Dir: filepath.Dir(path)})
 	require.NoError(b, err)
 	return tracker
 }

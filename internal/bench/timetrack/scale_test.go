@@ -1,9 +1,9 @@
 package timetrack_test
 
 import (
+	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"testing"
 	"time"
 
@@ -16,75 +16,118 @@ import (
 
 const usual = 1000
 
-// scale times one job on a ledger file, through the Go API and through Call. Each
-// side gets the number of its run, so that no write is a repeat.
-func scale(b *testing.B, tool string, args func(n int) tooltest.Args, direct func(t *timetrack.Tracker, n int) error) {
+// A job is one piece of work, through the Go API and through Call. Each side gets the number of
+// its run, so that no write is a repeat.
+type job struct {
+	direct func(t *timetrack.Tracker, run int) error
+	calls  func(run int) []call
+}
+
+type call struct {
+	tool string
+	args tooltest.Args
+}
+
+func always(calls ...call) func(int) []call {
+	return func(int) []call { return calls }
+}
+
+// scale times a job on a ledger file of the usual size, and of ten times that.
+func scale(b *testing.B, j job) {
 	b.Helper()
 	b.Run("go", func(b *testing.B) {
 		bench.Scale(b, usual, func(b *testing.B, size int) func() {
-			tracker, n := loaded(b, history(size)), 0
-			return func() { n++; require.NoError(b, direct(tracker, n)) }
-		})
-	})
-	b.Run("call", func(b *testing.B) {
-		bench.Scale(b, usual, func(b *testing.B, size int) func() {
-			tools, n := loaded(b, history(size)).Tools(), 0
-			return func() { n++; bench.Call(b, tools, tool, args(n))() }
-		})
-	})
-}
-
-func always(args tooltest.Args) func(int) tooltest.Args {
-	return func(int) tooltest.Args { return args }
-}
-
-func errOf[T any](_ T, err error) error { return err }
-
-func BenchmarkScaleStart(b *testing.B) {
-	scale(b, "timer_start", always(tooltest.Args{"task": "review", "autoStop": true}), func(t *timetrack.Tracker, _ int) error {
-		return errOf(t.Start(b.Context(), timetrack.StartRequest{Task: "review", AutoStop: true}))
-	})
-}
-
-// A stop needs a start, so the figure is for the two together.
-func BenchmarkScaleStartAndStop(b *testing.B) {
-	b.Run("go", func(b *testing.B) {
-		bench.Scale(b, usual, func(b *testing.B, size int) func() {
-			t := loaded(b, history(size))
+			tracker := loaded(b, history(size))
+			run := 0
 			return func() {
-				require.NoError(b, errOf(t.Start(b.Context(), timetrack.StartRequest{Task: "review"})))
-				require.NoError(b, errOf(t.Stop(b.Context(), timetrack.StopRequest{Note: "done"})))
+				run++
+				require.NoError(b, j.direct(tracker, run))
 			}
 		})
 	})
 	b.Run("call", func(b *testing.B) {
 		bench.Scale(b, usual, func(b *testing.B, size int) func() {
 			tools := loaded(b, history(size)).Tools()
-			start := bench.Call(b, tools, "timer_start", tooltest.Args{"task": "review"})
-			stop := bench.Call(b, tools, "timer_stop", tooltest.Args{"note": "done"})
-			return func() { start(); stop() }
+			run := 0
+			return func() {
+				run++
+				for _, c := range j.calls(run) {
+					bench.Call(b, tools, c.tool, c.args)()
+				}
+			}
 		})
 	})
 }
 
+func errOf[T any](_ T, err error) error { return err }
+
+func BenchmarkScaleStart(b *testing.B) {
+	scale(b, job{
+		direct: func(t *timetrack.Tracker, _ int) error {
+			return errOf(t.Start(b.Context(), timetrack.StartRequest{Task: "review", AutoStop: true}))
+		},
+		calls: always(call{"timer_start", tooltest.Args{"task": "review", "autoStop": true}}),
+	})
+}
+
+// A stop needs a start, so the figure is for the two together.
+func BenchmarkScaleStartAndStop(b *testing.B) {
+	scale(b, job{
+		direct: func(t *timetrack.Tracker, _ int) error {
+			return errors.Join(
+				errOf(t.Start(b.Context(), timetrack.StartRequest{Task: "review"})),
+				errOf(t.Stop(b.Context(), timetrack.StopRequest{Note: "done"})),
+			)
+		},
+		calls: always(
+			call{"timer_start", tooltest.Args{"task": "review"}},
+			call{"timer_stop", tooltest.Args{"note": "done"}},
+		),
+	})
+}
+
 func BenchmarkScaleStatus(b *testing.B) {
-	scale(b, "timer_status", always(nil), func(t *timetrack.Tracker, _ int) error { return errOf(t.Status(b.Context())) })
+	scale(b, job{
+		direct: func(t *timetrack.Tracker, _ int) error { return errOf(t.Status(b.Context())) },
+		calls:  always(call{tool: "timer_status"}),
+	})
 }
 
 func BenchmarkScaleLog(b *testing.B) {
-	at := func(n int) time.Time { return historyEnd.Add(time.Duration(n) * time.Minute) }
-	scale(b, "timer_log", func(n int) tooltest.Args {
-		return tooltest.Args{"task": "call", "start": at(n).Format("2006-01-02 15:04"), "durationMin": 1}
-	}, func(t *timetrack.Tracker, n int) error {
-		return errOf(t.Log(b.Context(), timetrack.LogRequest{Task: "call", Start: at(n), Duration: time.Minute}))
+	at := func(run int) time.Time { return historyEnd.Add(time.Duration(run) * time.Minute) }
+	scale(b, job{
+		direct: func(t *timetrack.Tracker, run int) error {
+			return errOf(t.Log(b.Context(), timetrack.LogRequest{Task: "call", Start: at(run), Duration: time.Minute}))
+		},
+		calls: func(run int) []call {
+			start := at(run).Format("2006-01-02 15:04")
+			return []call{{"timer_log", tooltest.Args{"task": "call", "start": start, "durationMin": 1}}}
+		},
 	})
 }
 
 func BenchmarkScaleEdit(b *testing.B) {
-	scale(b, "timer_edit", func(n int) tooltest.Args {
-		return tooltest.Args{"id": "t7", "note": fmt.Sprint("take ", n)}
-	}, func(t *timetrack.Tracker, n int) error {
-		return errOf(t.Edit(b.Context(), timetrack.EditRequest{ID: "t7", Note: fmt.Sprint("take ", n)}))
+	scale(b, job{
+		direct: func(t *timetrack.Tracker, run int) error {
+			return errOf(t.Edit(b.Context(), timetrack.EditRequest{ID: "t7", Note: fmt.Sprint("take ", run)}))
+		},
+		calls: func(run int) []call {
+			return []call{{"timer_edit", tooltest.Args{"id": "t7", "note": fmt.Sprint("take ", run)}}}
+		},
+	})
+}
+
+// An undo needs a change, so the figure is for the two together. A third of the entries are acme's.
+func BenchmarkScaleBulkEditAndUndo(b *testing.B) {
+	edit := timetrack.EditRequest{Where: timetrack.ReportOptions{Project: "acme"}, AddTags: []string{"billed"}, Run: true}
+	scale(b, job{
+		direct: func(t *timetrack.Tracker, _ int) error {
+			return errors.Join(errOf(t.Edit(b.Context(), edit)), errOf(t.Undo(b.Context())))
+		},
+		calls: always(
+			call{"timer_edit", tooltest.Args{"where": tooltest.Args{"project": "acme"}, "addTags": "billed", "run": true}},
+			call{tool: "timer_undo"},
+		),
 	})
 }
 
@@ -93,70 +136,53 @@ func BenchmarkScaleReport(b *testing.B) {
 	require.NoError(b, err)
 	for _, by := range []timetrack.Grouping{timetrack.GroupProject, timetrack.GroupTag, timetrack.GroupDay} {
 		b.Run(string(by), func(b *testing.B) {
-			scale(b, "timer_report", always(tooltest.Args{"groupBy": by, "timezone": "Europe/Berlin"}), func(t *timetrack.Tracker, _ int) error {
-				return errOf(t.In(berlin).Report(b.Context(), timetrack.ReportOptions{GroupBy: by}))
+			scale(b, job{
+				direct: func(t *timetrack.Tracker, _ int) error {
+					return errOf(t.In(berlin).Report(b.Context(), timetrack.ReportOptions{GroupBy: by}))
+				},
+				calls: always(call{"timer_report", tooltest.Args{"groupBy": by, "timezone": "Europe/Berlin"}}),
 			})
 		})
 	}
 }
 
+var invoice = timetrack.ReportOptions{Round: 15 * time.Minute, Rates: []timetrack.Rate{{Rate: "95"}}}
+
+func BenchmarkScaleReportWithAmounts(b *testing.B) {
+	scale(b, job{
+		direct: func(t *timetrack.Tracker, _ int) error { return errOf(t.Report(b.Context(), invoice)) },
+		calls:  always(call{"timer_report", tooltest.Args{"roundMin": 15, "rates": invoice.Rates}}),
+	})
+}
+
 func BenchmarkScaleList(b *testing.B) {
-	scale(b, "timer_list", always(nil), func(t *timetrack.Tracker, _ int) error {
-		return errOf(t.List(b.Context(), timetrack.ReportOptions{Limit: 50}))
+	scale(b, job{
+		direct: func(t *timetrack.Tracker, _ int) error {
+			return errOf(t.List(b.Context(), timetrack.ReportOptions{Limit: 50}))
+		},
+		calls: always(call{tool: "timer_list"}),
 	})
 }
 
 // The Go API writes every line. The tool stops at its byte budget.
 func BenchmarkScaleListCSV(b *testing.B) {
-	scale(b, "timer_list", always(tooltest.Args{"format": "csv", "roundMin": 15}), func(t *timetrack.Tracker, _ int) error {
-		sheet, err := t.Timesheet(b.Context(), timetrack.ReportOptions{Round: 15 * time.Minute})
-		require.NoError(b, err)
-		return sheet.WriteCSV(io.Discard)
+	scale(b, job{
+		direct: func(t *timetrack.Tracker, _ int) error {
+			sheet, err := t.Timesheet(b.Context(), timetrack.ReportOptions{Round: 15 * time.Minute})
+			return errors.Join(err, sheet.WriteCSV(io.Discard))
+		},
+		calls: always(call{"timer_list", tooltest.Args{"format": "csv", "roundMin": 15}}),
 	})
 }
 
-// Each shape is read cold and reported on.
-func BenchmarkAwkwardLedger(b *testing.B) {
-	each := func(change func(i int, e *entry)) func(*testing.B, int) []byte {
-		return func(b *testing.B, size int) []byte {
-			entries := history(size)
-			for i := range entries {
-				change(i, &entries[i])
-			}
-			return snapshot(b, entries)
-		}
-	}
-	end := historyEnd.UnixMilli()
-	for _, shape := range []struct {
-		name string
-		data func(b *testing.B, size int) []byte
-		args tooltest.Args
-	}{
-		{"usual", each(func(int, *entry) {}), nil},
-		{"all-open", each(func(_ int, e *entry) { e.EndMs = nil }), nil},
-		{"all-unreadable", each(func(_ int, e *entry) { e.StartMs = -1 }), nil},
-		{"one-id", each(func(_ int, e *entry) { e.ID = "t1" }), nil},
-		{"all-the-same-year", each(func(i int, e *entry) { e.StartMs, e.EndMs = end-365*day-int64(i), &end }), tooltest.Args{"groupBy": "day", "timezone": "America/New_York"}},
-		{"a-project-each", each(func(i int, e *entry) { e.Project = fmt.Sprint("client ", i) }), nil},
-		{"filter-typo", each(func(i int, e *entry) { e.Task = fmt.Sprint("ticket ", i) }), tooltest.Args{"task": "tiket 1"}},
-		{"one-huge-note", func(b *testing.B, size int) []byte {
-			entries := history(1)
-			entries[0].Note = strings.Repeat("a \"quoted\" line\n", 10*size)
-			return snapshot(b, entries)
-		}, nil},
-		{"one-entry-of-tags", func(b *testing.B, size int) []byte {
-			entries := history(1)
-			for i := range size {
-				entries[0].Tags = append(entries[0].Tags, fmt.Sprint("tag", i))
-			}
-			return snapshot(b, entries)
-		}, tooltest.Args{"groupBy": "tag"}},
-	} {
-		b.Run(shape.name, func(b *testing.B) {
-			bench.Scale(b, usual, func(b *testing.B, size int) func() {
-				path := ledgerFile(b, shape.data(b, size))
-				return func() { bench.Call(b, open(b, path).Tools(), "timer_report", shape.args)() }
-			})
-		})
-	}
+func BenchmarkScaleExport(b *testing.B) {
+	scale(b, job{
+		direct: func(t *timetrack.Tracker, run int) error {
+			return errOf(t.Export(b.Context(), fmt.Sprint(run, ".csv"), invoice))
+		},
+		calls: func(run int) []call {
+			args := tooltest.Args{"path": fmt.Sprint(run, ".csv"), "roundMin": 15, "rates": invoice.Rates}
+			return []call{{"timer_export", args}}
+		},
+	})
 }

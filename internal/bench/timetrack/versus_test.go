@@ -2,6 +2,7 @@ package timetrack_test
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -31,7 +32,8 @@ func timewarrior(b *testing.B, entries []entry) func(args ...string) []byte {
 	}
 	stamp := func(ms int64) string { return time.UnixMilli(ms).UTC().Format("20060102T150405Z") }
 	files, counts := map[string][]byte{}, map[string]map[string]int{}
-	for _, e := range slices.SortedFunc(slices.Values(entries), func(a, b entry) int { return int(a.StartMs - b.StartMs) }) {
+	byStart := func(a, b entry) int { return cmp.Compare(a.StartMs, b.StartMs) }
+	for _, e := range slices.SortedFunc(slices.Values(entries), byStart) {
 		tags := slices.Sorted(slices.Values(append([]string{e.Task, e.Project}, e.Tags...)))
 		line := fmt.Sprintf("inc %s - %s #", stamp(e.StartMs), stamp(*e.EndMs))
 		for _, tag := range tags {
@@ -51,7 +53,8 @@ func timewarrior(b *testing.B, entries []entry) func(args ...string) []byte {
 	}
 	tags, err := json.Marshal(counts)
 	require.NoError(b, err)
-	files["tags.data"], files["../timewarrior.cfg"] = tags, nil
+	files["tags.data"] = tags
+	files["../timewarrior.cfg"] = nil
 
 	dir := b.TempDir()
 	require.NoError(b, os.Mkdir(filepath.Join(dir, "data"), 0o700))
@@ -61,7 +64,9 @@ func timewarrior(b *testing.B, entries []entry) func(args ...string) []byte {
 	timew := func(args ...string) []byte {
 		var out, stderr bytes.Buffer
 		cmd := exec.CommandContext(b.Context(), "timew", args...)
-		cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), "TIMEWARRIORDB="+dir), &out, &stderr
+		cmd.Env = append(os.Environ(), "TIMEWARRIORDB="+dir)
+		cmd.Stdout = &out
+		cmd.Stderr = &stderr
 		require.NoError(b, cmd.Run(), "%s", &stderr)
 		return out.Bytes()
 	}
@@ -91,11 +96,13 @@ func BenchmarkVersusReport(b *testing.B) {
 func BenchmarkVersusStart(b *testing.B) {
 	entries := history(versusSize)
 	start := func(b *testing.B) func() {
-		return bench.Call(b, loaded(b, entries).Tools(), "timer_start", tooltest.Args{"task": "review checkout", "project": "acme", "autoStop": true})
+		args := tooltest.Args{"task": "review checkout", "project": "acme", "autoStop": true}
+		return bench.Call(b, loaded(b, entries).Tools(), "timer_start", args)
 	}
 	b.Run("disk", func(b *testing.B) {
 		path := ledgerFile(b, snapshot(b, entries))
-		bench.Alternate(b, start(b), bench.Peer{Name: "bare-rewrite", Run: func() { require.NoError(b, rewrite(path)) }})
+		bare := bench.Peer{Name: "bare-rewrite", Run: func() { require.NoError(b, rewrite(path)) }}
+		bench.Alternate(b, start(b), bare)
 	})
 	b.Run("timew", func(b *testing.B) {
 		timew, at := timewarrior(b, entries), historyEnd
@@ -113,6 +120,10 @@ func rewrite(path string) error {
 	if err != nil {
 		return err
 	}
+	return writeDurably(path, data)
+}
+
+func writeDurably(path string, data []byte) error {
 	file, err := os.Create(path + ".tmp")
 	if err != nil {
 		return err

@@ -21,8 +21,16 @@ type (
 	Step  = ledgerjson.Step
 )
 
-// Untagged is the tag that an entry with none counts under.
-const Untagged = "(untagged)"
+const (
+	// Untagged is the tag that an entry with none counts under.
+	Untagged = "(untagged)"
+
+	// NonBillable is the tag of an entry that another tracker marked as not billable.
+	NonBillable = "nonbillable"
+
+	// MostNamed bounds a list in a message.
+	MostNamed = 10
+)
 
 // A Book is a set of entries, of which at most one is open. The zero Book is empty.
 type Book struct {
@@ -127,14 +135,22 @@ func Chronological(a, b *Entry) int {
 	return cmp.Or(cmp.Compare(len(a.ID), len(b.ID)), strings.Compare(a.ID, b.ID))
 }
 
+// Total returns the sum of the entries' lengths.
+func Total(entries []*Entry, now int64) int64 {
+	var total int64
+	for _, e := range entries {
+		total += e.Until(now) - e.Start
+	}
+	return total
+}
+
 // IDs lists the ids of the first few entries for a message.
 func IDs(entries []*Entry) string {
 	ids := make([]string, len(entries))
 	for i, e := range entries {
 		ids[i] = e.ID
 	}
-	const most = 10
-	return Some(ids, most)
+	return Some(ids, MostNamed)
 }
 
 // Some lists at most so many words for a message, and counts the rest.

@@ -55,7 +55,8 @@ func CleanTags(tags []string) ([]string, error) {
 func checkText(name, s string, limit int) error {
 	switch {
 	case len(s) > limit:
-		return fault.New(toolbelt.ErrTooLarge, "%s takes %d bytes, over the limit of %d; shorten it", name, len(s), limit)
+		return fault.New(toolbelt.ErrTooLarge,
+			"%s takes %d bytes, over the limit of %d; shorten it", name, len(s), limit)
 	case !utf8.ValidString(s): // JSON could not give the same bytes back
 		return fault.New(toolbelt.ErrInvalidArguments, "%s is not valid UTF-8; convert it first", name)
 	}

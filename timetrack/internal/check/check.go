@@ -188,13 +188,16 @@ func (c Check) overlaps(subjects, pool []*book.Entry, from, to int64) string {
 	return strings.Join(pairs, "; ") + "; the shared time counts in each"
 }
 
+// hasName reports whether an entry has a name of one kind.
+type hasName func(e *book.Entry, name string) bool
+
 func hasProject(e *book.Entry, name string) bool { return e.Project == name }
 
 func hasTag(e *book.Entry, name string) bool { return slices.Contains(e.Tags, name) }
 
 // spellings names those of the ledger's names that entries use, and that it also holds in
 // another letter case.
-func (c Check) spellings(entries []*book.Entry, kind string, names []string, has func(*book.Entry, string) bool) string {
+func (c Check) spellings(entries []*book.Entry, kind string, names []string, has hasName) string {
 	const mostSought = 100 // each costs a pass over the entries
 	first := make(map[string]string, len(names))
 	var clashes []string
@@ -217,12 +220,12 @@ func (c Check) spellings(entries []*book.Entry, kind string, names []string, has
 	if len(clashes) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("the %ss %s differ only in letter case, and are summed apart; timer_edit with where can unite them",
-		kind, strings.Join(clashes, ", and "))
+	return fmt.Sprintf("the %ss %s differ only in letter case, and are summed apart; "+
+		"timer_edit with where can unite them", kind, strings.Join(clashes, ", and "))
 }
 
 // withID quotes a name, with the newest entry that has it.
-func (c Check) withID(name string, has func(*book.Entry, string) bool) string {
+func (c Check) withID(name string, has hasName) string {
 	for _, e := range slices.Backward(c.Book.All()) {
 		if has(e, name) {
 			return fmt.Sprintf("%s (%s)", text.Quote(name), e.ID)

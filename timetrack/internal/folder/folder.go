@@ -28,7 +28,8 @@ func (f Folder) Read(path string, limit int64) ([]byte, error) {
 	info, err := root.Stat(name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, fault.New(toolbelt.ErrNotFound, "there is no file %s; give a path relative to %s", text.Quote(path), f)
+		return nil, fault.New(toolbelt.ErrNotFound,
+			"there is no file %s; give a path relative to %s", text.Quote(path), f)
 	case err != nil:
 		return nil, failed(err)
 	case !info.Mode().IsRegular(): // a pipe would block for ever
@@ -96,7 +97,8 @@ func (f Folder) open(path string) (root *os.Root, name string, err error) {
 	}
 	name, err = filepath.Rel(dir, resolved)
 	if err != nil || !filepath.IsLocal(name) {
-		return nil, "", fault.New(toolbelt.ErrOutsideRoot, "%s leads out of %s; name a file below it", text.Quote(path), f)
+		return nil, "", fault.New(toolbelt.ErrOutsideRoot,
+			"%s leads out of %s; name a file below it", text.Quote(path), f)
 	}
 	// A link to nothing stands for itself, so that no file is made under the name it points at.
 	if _, err := os.Stat(full); err != nil && isLink(full) {

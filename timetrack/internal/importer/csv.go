@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/toolbelt/toolbelt/timetrack/internal/book"
 	"github.com/toolbelt/toolbelt/timetrack/internal/csvcell"
 )
 
@@ -112,7 +113,8 @@ func readCSV(data []byte, opts Options) (*collector, error) {
 	h, headerLine, body := findHeader(data)
 	if h == nil {
 		return nil, fmt.Errorf("%w: it is neither the JSON of timew export, nor Watson's frames, nor CSV with "+
-			"columns such as Start date, Start time and End time (a detailed report, with English headings)", ErrUnrecognized)
+			"columns such as Start date, Start time and End time (a detailed report, with English headings)",
+			ErrUnrecognized)
 	}
 	read := func(order Order) *table {
 		t := &table{header: h, collector: collector{Options: opts, format: CSV}, dates: newDates(order)}
@@ -211,7 +213,7 @@ func (t *table) readRow() {
 	}
 	r.Tags = csvcell.SplitTags(t.text(colTags))
 	if meansNo(t.cell(colBillable)) {
-		r.Tags = append(r.Tags, NonBillable)
+		r.Tags = append(r.Tags, book.NonBillable)
 	}
 	r.owner = t.cell(colUser)
 	if t.ours() {
@@ -219,9 +221,6 @@ func (t *table) readRow() {
 	}
 	t.add(t.line, r)
 }
-
-// NonBillable is the tag of an entry that its file marks as not billable.
-const NonBillable = "nonbillable"
 
 var noes = []string{"no", "n", "false", "0", "nein", "non", "não", "nee", "falsch", "faux", "falso"}
 

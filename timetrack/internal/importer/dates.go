@@ -53,7 +53,8 @@ var (
 
 	// otherLayouts leave no doubt. They are for dates with plain spaces between the parts.
 	otherLayouts = []string{
-		"20060102", "2 Jan 2006", "2 January 2006", "Jan 2 2006", "January 2 2006", "2 Jan 06", "Jan 2 06", "2006 Jan 2",
+		"20060102", "2 Jan 2006", "2 January 2006", "Jan 2 2006", "January 2 2006",
+		"2 Jan 06", "Jan 2 06", "2006 Jan 2",
 		"Monday January 2 2006", "Monday 2 January 2006", "Mon Jan 2 2006", "Mon 2 Jan 2006",
 	}
 	punctuation = strings.NewReplacer("-", " ", "/", " ", ".", " ", ",", " ")

@@ -188,7 +188,9 @@ func (f *File) Missing(ledger []*book.Entry) []*book.Entry {
 	for _, anyProject := range []bool{false, true} {
 		missing = slices.DeleteFunc(missing, func(e *book.Entry) bool {
 			free := holders[e.ImportKey]
-			at := slices.IndexFunc(free, func(holder *book.Entry) bool { return anyProject || holder.Project == e.Project })
+			at := slices.IndexFunc(free, func(holder *book.Entry) bool {
+				return anyProject || holder.Project == e.Project
+			})
 			if at < 0 {
 				return false
 			}

@@ -67,7 +67,7 @@ var spellings = map[string]string{
 	"a long date":             togglWith("2022-07-27", `"July 27, 2022"`),
 	"midnight behind a date":  togglWith("2022-07-27", "2022/7/27 0:00"),
 	"date and time in a cell": togglWith(" date,Start time", "", " date,End time", "", "2022-07-27,", "7/27/2022 "),
-	"times with an offset":    togglWith(" date,Start time", "", " date,End time", "", "27,1", "27T1", ":00,", ":00+02,"),
+	"times with an offset":    togglWith("13:00:00", "2022-07-27T11:00Z", "14:30:00", "2022-07-27T15:30+03:00"),
 	"no end date":             togglWith("End date,", "", "2022-07-27,14", "14"),
 	"a duration and no end":   togglWith("End date,End time", "Duration", "2022-07-27,14:30:00", "1:30:00"),
 }
@@ -93,7 +93,8 @@ var exports = []struct {
 }{
 	{
 		name: "Clockify's columns", format: CSV,
-		content: `"Project","Client","Description","Task","Email","Billable","Start Date","Start Time","End Date","End Time"
+		content: `"Project","Client","Description","Task","Email","Billable",` +
+			`"Start Date","Start Time","End Date","End Time"
 "Web","Acme","Two
 lines","Design","a@example.com","Yes","07/27/2022","11:30 PM","07/28/2022","12:30 AM"
 "","Acme","","Design","a@example.com","No","07/01/2022","09:00 AM","07/01/2022","10:00 AM"

@@ -36,10 +36,12 @@ func readJSON(data []byte, opts Options) (*collector, error) {
 		_, err = in.ReadToken()
 	}
 	if _, end := in.ReadToken(); err != nil || !errors.Is(end, io.EOF) {
-		return nil, fmt.Errorf("%w: its JSON is broken after byte %d; export it again", ErrUnrecognized, in.InputOffset())
+		return nil, fmt.Errorf("%w: its JSON is broken after byte %d; export it again",
+			ErrUnrecognized, in.InputOffset())
 	}
 	if c.format == "" && len(c.skipped) > 0 {
-		return nil, fmt.Errorf("%w: the list holds neither Timewarrior's intervals nor Watson's frames", ErrUnrecognized)
+		return nil, fmt.Errorf("%w: the list holds neither Timewarrior's intervals nor Watson's frames",
+			ErrUnrecognized)
 	}
 	c.format = cmp.Or(c.format, Timewarrior) // which exports an empty list where nothing matches
 	return c, nil

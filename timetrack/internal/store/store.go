@@ -34,8 +34,19 @@ type Revision struct {
 type View struct {
 	Book *book.Book
 
-	// Renamed holds the new ids of unsaved entries that this very call had to renumber.
-	Renamed map[string]string
+	renames []map[string]string // one after another
+}
+
+// Find returns the entry that the caller knows as id, or nil. This very call may have
+// renumbered an unsaved entry, and the old id would then hit another writer's.
+func (v View) Find(id string) *book.Entry {
+	if v.Book == nil {
+		return nil
+	}
+	for _, renamed := range v.renames {
+		id = cmp.Or(renamed[id], id)
+	}
+	return v.Book.Find(id)
 }
 
 // An Outcome is the storage's part of a call's result.
@@ -144,7 +155,7 @@ func (s *Store) loadError() string {
 }
 
 func (s *Store) view() View {
-	return View{Book: s.book, Renamed: s.renamed}
+	return View{Book: s.book, renames: []map[string]string{s.renamed}}
 }
 
 func (s *Store) waiting() bool {

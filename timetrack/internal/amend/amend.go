@@ -1,0 +1,95 @@
+// Package amend checks, makes and describes a change to the text of entries. It is pure.
+package amend
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/internal/fault"
+	"github.com/toolbelt/toolbelt/timetrack/internal/book"
+	"github.com/toolbelt/toolbelt/timetrack/internal/phrase"
+)
+
+// Text is what to change. A zero field leaves that part as it is.
+type Text struct {
+	Task, Project, Note       string
+	Tags, AddTags, RemoveTags []string
+	ClearTags, ClearNote      bool
+}
+
+// Replaces reports whether t does more than add tags.
+func (t Text) Replaces() bool {
+	sets := t.Task != "" || t.Project != "" || t.Note != "" || len(t.Tags) > 0
+	return sets || len(t.RemoveTags) > 0 || t.ClearTags || t.ClearNote
+}
+
+// IsZero reports whether t changes nothing.
+func (t Text) IsZero() bool {
+	return !t.Replaces() && len(t.AddTags) == 0
+}
+
+// Clean returns t with its text as it is stored, unless it breaks a limit or contradicts itself.
+func (t Text) Clean() (Text, error) {
+	set, setErr := book.Clean(book.Entry{Task: t.Task, Project: t.Project, Tags: t.Tags, Note: t.Note})
+	added, addErr := book.CleanTags(t.AddTags)
+	removed, removeErr := book.CleanTags(t.RemoveTags)
+	if err := cmp.Or(setErr, addErr, removeErr); err != nil {
+		return t, err
+	}
+	t.Task, t.Project = set.Task, set.Project
+	t.Tags, t.AddTags, t.RemoveTags = set.Tags, added, removed
+	switch {
+	case t.ClearNote && t.Note != "" || t.ClearTags && len(t.Tags) > 0:
+		return t, fault.New(toolbelt.ErrInvalidArguments,
+			"a field is both set and named in clear; send one or the other")
+	case slices.ContainsFunc(added, t.removes):
+		return t, fault.New(toolbelt.ErrInvalidArguments,
+			"a tag is in both addTags and removeTags; send one or the other")
+	}
+	return t, nil
+}
+
+func (t Text) removes(tag string) bool {
+	return slices.Contains(t.RemoveTags, tag)
+}
+
+// Apply returns a changed copy of e. It fails where e would have too many tags.
+func (t Text) Apply(e *book.Entry) (book.Entry, error) {
+	next := *e
+	next.Task = cmp.Or(t.Task, e.Task)
+	next.Project = cmp.Or(t.Project, e.Project)
+	if t.Note != "" || t.ClearNote {
+		next.Note = t.Note
+	}
+	if len(t.Tags) > 0 || t.ClearTags {
+		next.Tags = t.Tags
+	}
+	next.Tags = slices.DeleteFunc(slices.Clone(next.Tags), t.removes)
+	if len(t.AddTags) == 0 {
+		return next, nil
+	}
+	var err error
+	next.Tags, err = book.CleanTags(append(next.Tags, t.AddTags...))
+	return next, err
+}
+
+// Phrases say what t does, one for each part.
+func (t Text) Phrases() []string {
+	var phrases []string
+	say := func(asked bool, what string, values ...string) {
+		if asked {
+			phrases = append(phrases, strings.TrimSpace(what+" "+phrase.Quote(values...)))
+		}
+	}
+	say(t.Task != "", "set the task to", t.Task)
+	say(t.Project != "", "set the project to", t.Project)
+	say(t.Note != "", "set the note to", t.Note)
+	say(t.ClearNote, "clear the note")
+	say(len(t.Tags) > 0, "set the tags to", t.Tags...)
+	say(t.ClearTags, "clear the tags")
+	say(len(t.AddTags) > 0, "tag as", t.AddTags...)
+	say(len(t.RemoveTags) > 0, "untag", t.RemoveTags...)
+	return phrases
+}
