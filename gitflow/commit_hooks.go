@@ -1,7 +1,6 @@
 package gitflow
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -59,76 +58,83 @@ func (j *job) hasHooks() bool {
 	return inFolder || len(j.Settings(`^hook\.`)) > 0
 }
 
-// changed returns the files that are not as they were, and those of them whose unstaged
-// edits are gone.
-func (w hookWatch) changed(j *job) (rewritten, reverted []string) {
+// review puts back the edits that a hook has put aside, and returns the sentences that
+// tell what became of the files. What a formatter made of the commit's own files stays,
+// unless git was stopped.
+func (w hookWatch) review(j *job, stopped bool) (notes []string) {
 	if !w.active {
-		return nil, nil
+		return nil
 	}
-	unstaged := pathspec.Of(porcelain.Paths(porcelain.Filter(worktree.Status(j.Session), porcelain.Entry.Unstaged))...)
-	watched := slices.Sorted(maps.Keys(w.before))
-	ids := content.IDs(j.Session, slices.Sorted(maps.Keys(content.Survey(j.Session, watched))), "--no-filters")
-	if j.Err != nil {
-		return nil, nil
-	}
-	for _, name := range watched {
-		if ids[name] != w.before[name] {
-			rewritten = append(rewritten, name)
-		}
-		if ids[name] != w.before[name] && (!unstaged[name] || ids[name] == "") {
-			reverted = append(reverted, name)
+	rewritten := w.rewritten(j)
+	aside := w.reverted(j, rewritten)
+	if !stopped {
+		for _, name := range w.plan.readFromDisk() {
+			delete(aside, name)
 		}
 	}
-	wasUncommitted := pathspec.Of(append(porcelain.Paths(w.plan.uncommitted), w.plan.untracked...)...)
-	for _, name := range slices.Sorted(maps.Keys(unstaged)) {
-		if !wasUncommitted[name] {
-			rewritten = append(rewritten, name)
-		}
-	}
-	return rewritten, reverted
-}
-
-// afterFailure puts back the edits that a hook has put aside, and returns the clauses
-// that tell of the files. What a formatter made of the commit's own files stays, unless
-// git was stopped.
-func (w hookWatch) afterFailure(j *job, stopped bool) string {
-	rewritten, reverted := w.changed(j)
-	edited := pathspec.Of(porcelain.Paths(porcelain.Filter(w.plan.uncommitted, porcelain.Entry.Unstaged))...)
-	own := pathspec.Of(w.plan.readFromDisk()...)
-	aside := pathspec.Of(slices.DeleteFunc(reverted, func(name string) bool {
-		if own[name] {
-			return !stopped
-		}
-		return !edited[name]
-	})...)
-
-	var said string
 	if len(aside) > 0 {
 		j.putBack(w.saved, aside)
 	}
 	if len(aside) > 0 && j.Err == nil {
-		said = "; the edits that a hook took from " + quoteSome(slices.Sorted(maps.Keys(aside))) + " are back"
+		notes = append(notes, "The edits that a hook took from "+quoteSome(slices.Sorted(maps.Keys(aside)))+" are back.")
 		rewritten = slices.DeleteFunc(rewritten, func(name string) bool { return aside[name] })
 	}
 	if len(rewritten) > 0 {
-		said += fmt.Sprintf("; a hook rewrote %s (git_restore from %s has the uncommitted files as they were)",
-			quoteSome(rewritten), w.saved)
+		notes = append(notes, "A hook rewrote "+quoteSome(rewritten)+"; git_status shows what is not committed.")
 	}
-	return said
-}
-
-// afterSuccess returns the notes on what hooks did in making the commit tip.
-func (w hookWatch) afterSuccess(j *job, tip string) (notes []string) {
-	if !w.active {
-		return nil
-	}
-	if rewritten, _ := w.changed(j); len(rewritten) > 0 {
-		notes = append(notes, fmt.Sprintf("A hook rewrote %s: git_status shows what is not committed, "+
-			"and git_restore from %s has the uncommitted files as they were.", quoteSome(rewritten), w.saved))
-	}
-	_, message, _ := strings.Cut(j.Read("cat-file", "commit", tip), "\n\n")
-	if j.Err == nil && w.plan.Message != "" && strings.TrimSpace(message) != strings.TrimSpace(w.plan.Message) {
-		notes = append(notes, "A hook changed the message.")
+	if w.saved != "" && (len(rewritten) > 0 || j.Err != nil) {
+		notes = append(notes, "git_restore from "+w.saved+" has the uncommitted files as they were.")
 	}
 	return notes
+}
+
+// rewritten returns the files that are not as they were.
+func (w hookWatch) rewritten(j *job) (paths []string) {
+	watched := slices.Sorted(maps.Keys(w.before))
+	ids := j.regularIDs(watched, "--no-filters")
+	for _, name := range watched {
+		if ids[name] != w.before[name] {
+			paths = append(paths, name)
+		}
+	}
+	wasUncommitted := pathspec.Of(append(porcelain.Paths(w.plan.uncommitted), w.plan.untracked...)...)
+	for _, e := range worktree.Status(j.Session) {
+		if !wasUncommitted[e.Path] {
+			paths = append(paths, e.Path)
+		}
+	}
+	if j.Err != nil {
+		return nil
+	}
+	return paths
+}
+
+// reverted returns those of the rewritten files that were uncommitted, and are now gone
+// or as HEAD or the index had them.
+func (w hookWatch) reverted(j *job, rewritten []string) pathspec.Set {
+	entries := map[string]porcelain.Entry{}
+	for _, e := range w.plan.uncommitted {
+		entries[e.Path] = e
+	}
+	ids := j.regularIDs(rewritten)
+	reverted := pathspec.Set{}
+	for _, name := range rewritten {
+		id, e := ids[name], entries[name]
+		if w.before[name] != "" && (id == "" || id == e.Head.ID || id == e.Index.ID) {
+			reverted[name] = true
+		}
+	}
+	return reverted
+}
+
+// messageNotes says whether a hook changed the message of the commit tip.
+func (w hookWatch) messageNotes(j *job, tip string) []string {
+	if !w.active || w.plan.Message == "" {
+		return nil
+	}
+	_, message, _ := strings.Cut(j.Read("cat-file", "commit", tip), "\n\n")
+	if j.Err != nil || strings.TrimSpace(message) == strings.TrimSpace(w.plan.Message) {
+		return nil
+	}
+	return []string{"A hook changed the message."}
 }

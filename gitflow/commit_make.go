@@ -38,7 +38,7 @@ func (j *job) makeCommit(plan commitPlan, result *CommitResult) {
 	tip := after.CommitID(headsPrefix + plan.branch)
 	stopped := out.ExitCode < 0
 	if j.Err != nil && (!stopped || tip == "" || tip == plan.head) {
-		j.Err = commitFailure(j.Err, out, watch.afterFailure(after, stopped))
+		j.Err = commitFailure(j.Err, out, watch.review(after, stopped))
 		return
 	}
 	if j.Err != nil {
@@ -51,7 +51,8 @@ func (j *job) makeCommit(plan commitPlan, result *CommitResult) {
 	result.Commit = tip
 	result.Files = len(content.Changes(after.Session,
 		"diff-tree", "-r", "--raw", "-z", "-M", "--root", "--no-commit-id", "--ignore-submodules=none", tip))
-	result.Notes = append(result.Notes, watch.afterSuccess(after, tip)...)
+	result.Notes = append(result.Notes, watch.review(after.fresh(), false)...)
+	result.Notes = append(result.Notes, watch.messageNotes(after.fresh(), tip)...)
 }
 
 // stageInto makes index hold HEAD, and the plan's files as they are on disk.
@@ -87,27 +88,32 @@ func commitCommand(plan commitPlan, command func(...string) toolbelt.Command) to
 	return git.WithInput(command(append(args, "--file=-")...), strings.TrimSuffix(plan.Message, "\n")+"\n")
 }
 
-// commitFailure says why git made no commit, and what became of the files.
-func commitFailure(err error, out toolbelt.Output, files string) error {
+// commitFailure says why git made no commit. The notes tell what became of the files.
+func commitFailure(err error, out toolbelt.Output, notes []string) error {
 	const longestOutput = 1200
 	said := git.Printable(slices.Concat(out.Stdout, out.Stderr))
-	said = strings.TrimSpace(secret.Hide(said, secret.Shapes|secret.Assignment))
+	said = strings.TrimSpace(secret.Hide(said, secret.Assignment))
 	if len(said) > longestOutput { // a hook's verdict comes last
 		said = "…" + strings.ToValidUTF8(said[len(said)-longestOutput:], "")
 	}
+	var files string
+	if len(notes) > 0 {
+		files = ". " + strings.TrimSuffix(strings.Join(notes, " "), ".")
+	}
+
 	code, _ := fault.Coded(err)
 	switch {
 	case code == toolbelt.ErrTimeout || code == toolbelt.ErrCanceled:
-		return fault.New(code, "git was stopped before it made the commit%s; make the same call again", files)
+		return fault.New(code, "git was stopped before it made the commit; make the same call again%s", files)
 	case out.ExitCode < 0:
 		return fmt.Errorf("%w; no commit was made%s", err, files)
 	case strings.Contains(said, "would make\nit empty"):
 		return fault.New(ErrNothingToCommit, "amending would leave the last commit empty; call again without amend")
 	case strings.Contains(said, "On branch ") && strings.Contains(said, " to commit"):
-		return fault.New(ErrNothingToCommit, "once staged, nothing differs from HEAD%s; see git_status", files)
+		return fault.New(ErrNothingToCommit, "once staged, nothing differs from HEAD; see git_status%s", files)
 	}
 	return fault.New(toolbelt.ErrCommandFailed,
-		"a hook or git refused the commit%s; mend the cause and make the same call again. It said: %s",
+		"a hook or git refused the commit; mend the cause and make the same call again%s. It said: %s",
 		files, cmp.Or(said, "nothing"))
 }
 

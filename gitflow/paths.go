@@ -1,6 +1,7 @@
 package gitflow
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -109,4 +110,10 @@ func shownPaths(paths []string) []string {
 		shown = append(shown, pathspec.Show(name))
 	}
 	return shown
+}
+
+// regularIDs is content.IDs for paths at which there may be no regular file.
+func (j *job) regularIDs(paths []string, options ...string) map[string]string {
+	regular := content.Survey(j.Session, paths)
+	return content.IDs(j.Session, slices.Sorted(maps.Keys(regular)), options...)
 }

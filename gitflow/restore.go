@@ -1,7 +1,6 @@
 package gitflow
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -22,7 +21,8 @@ type RestoreRequest struct {
 	Paths []string `json:"paths" jsonschema:"Files or folders; . is all"`
 
 	// From is a revision, or the Saved of an earlier result. Empty means HEAD, which
-	// undoes staged changes too. Any other commit leaves the index as it is.
+	// undoes staged changes too. Any other commit leaves the index as it is. So does an
+	// empty From while a merge or the like is in progress: files get what that has staged.
 	From string `json:"from,omitzero" jsonschema:"A revision or an earlier saved. Default HEAD, which also unstages"`
 
 	// Run writes the files. Without it, they are only listed.
@@ -53,14 +53,14 @@ func (r *Repo) Restore(ctx context.Context, req RestoreRequest) (RestoreResult, 
 
 	var result RestoreResult
 	err = r.perform(ctx, func(j *job) proposal {
-		plan := j.planRestore(cmp.Or(req.From, "HEAD"), paths)
+		plan := j.planRestore(req.From, paths)
 		restored := plan.paths()
 		result = RestoreResult{Restored: shownPaths(restored), Notes: plan.notes}
 		if !req.Run || len(restored) == 0 {
 			return proposal{}
 		}
 		summary := fmt.Sprintf("Give %s the content in %s, after saving what is there now.",
-			quoteSome(restored), cmp.Or(req.From, "HEAD"))
+			quoteSome(restored), plan.sourceName)
 		return proposal{
 			change: toolbelt.Change{Tool: "git_restore", Summary: summary, Destructive: true},
 			basis:  plan.source.id + "\x00" + strings.Join(restored, "\x00"),
@@ -75,7 +75,8 @@ func (r *Repo) Restore(ctx context.Context, req RestoreRequest) (RestoreResult, 
 
 // A restorePlan is a restore that has passed its checks.
 type restorePlan struct {
-	source revision
+	source     revision
+	sourceName string
 
 	write   []porcelain.IndexEntry // as the source has them
 	remove  []porcelain.IndexEntry // as the index has them

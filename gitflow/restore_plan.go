@@ -1,6 +1,7 @@
 package gitflow
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/gitflow/internal/compare"
 	"github.com/toolbelt/toolbelt/gitflow/internal/content"
+	"github.com/toolbelt/toolbelt/gitflow/internal/operation"
 	"github.com/toolbelt/toolbelt/gitflow/internal/pathspec"
 	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
 	"github.com/toolbelt/toolbelt/gitflow/internal/worktree"
@@ -19,25 +21,30 @@ type restoreTarget struct {
 	source porcelain.Object // its mode is absent where the source lacks the file
 	index  porcelain.Object // zero where the file is not tracked
 
-	diskMode porcelain.Mode // of a tracked file
-	onDisk   bool           // the file on disk differs from the source
-	staged   bool           // the index differs from the source, which is HEAD
-	hidden   bool           // it is marked assume-unchanged, and keeps that mark
+	diskMode   porcelain.Mode // of a tracked file
+	onDisk     bool           // the file on disk differs from the source
+	staged     bool           // the index differs from the source, which is HEAD
+	keepsIndex bool           // the index has what is wanted, and its entry stays with any marks
 }
 
 func (j *job) planRestore(from string, paths pathspec.Set) restorePlan {
 	j.EnterWorkTree()
 	head := j.CommitID("HEAD")
-	if head == "" && from == "HEAD" {
+	plan := restorePlan{sourceName: cmp.Or(from, "HEAD")}
+	if head == "" && plan.sourceName == "HEAD" {
 		j.Refuse(toolbelt.ErrNotFound, "there is no commit yet to restore from; make one with git_commit")
 	}
-	plan := restorePlan{source: j.lookUpRevision("from", from)}
+	plan.source = j.lookUpRevision("from", plan.sourceName)
 	isHead := plan.source.id == head
 	targets := j.restoreTargets(plan.source, isHead, paths)
 	if ignored := j.guardKnown(paths, slices.Collect(maps.Keys(targets)), plan.source.id); len(ignored) > 0 {
 		j.refuseIgnored(ignored)
 	}
-	plan.notes = j.dropUntouchable(targets, paths)
+	plan.notes = j.dropUntouchable(targets, paths, plan.source.saved)
+	if from == "" && j.keepWhatOperationStaged(targets) {
+		plan.sourceName = "the index"
+		plan.notes = append(plan.notes, "What the operation in progress has staged stays; from HEAD would undo that too.")
+	}
 	overwritten := j.untrackedTargets(targets, plan.source.saved)
 
 	footprint := worktree.Footprint{Reset: true}
@@ -61,7 +68,7 @@ func (j *job) planRestore(from string, paths pathspec.Set) restorePlan {
 		default:
 			plan.write = append(plan.write, wanted)
 		}
-		if isHead && !target.hidden {
+		if isHead && !target.keepsIndex {
 			plan.unstage = append(plan.unstage, wanted)
 		}
 		if isHead || target.onDisk {
@@ -95,6 +102,9 @@ func (j *job) restoreTargets(source revision, isHead bool, paths pathspec.Set) m
 	staged := map[string]porcelain.Object{} // as the source has them
 	for _, c := range compare.Tracked(j.Session, sides, paths) {
 		staged[c.Path] = c.Old
+		if c.Status == 'U' && source.saved { // a save may bring back a conflict's markers
+			continue
+		}
 		target, listed := targets[c.Path]
 		if !listed && c.Old.Mode == porcelain.ModeAbsent { // added, and since deleted
 			target.diskMode = porcelain.ModeAbsent
@@ -110,15 +120,40 @@ func (j *job) restoreTargets(source revision, isHead bool, paths pathspec.Set) m
 		_, differs := staged[e.Path]
 		// Only a file that is named loses an edit that its owner has hidden from git.
 		if paths[e.Path] && !differs && !source.saved {
-			targets[e.Path] = restoreTarget{source: e.Index, diskMode: e.DiskMode, onDisk: true, hidden: true}
+			targets[e.Path] = restoreTarget{source: e.Index, diskMode: e.DiskMode, onDisk: true, keepsIndex: true}
 		}
 	}
 	return targets
 }
 
+// keepWhatOperationStaged makes targets undo only the unstaged edits, if an operation
+// is in progress. HEAD's version would take the incoming change out of a merge, and
+// nothing would show that. It reports whether any target was staged.
+func (j *job) keepWhatOperationStaged(targets map[string]restoreTarget) (kept bool) {
+	kind := operation.Read(j.Session).Kind
+	if kind == "" || kind == operation.Bisect {
+		return false
+	}
+	for _, e := range worktree.Status(j.Session) {
+		target, found := targets[e.Path]
+		if !found || !e.Staged() {
+			continue
+		}
+		kept = true
+		delete(targets, e.Path)
+		if e.Unstaged() {
+			targets[e.Path] = restoreTarget{
+				source: e.Index, index: target.index, diskMode: e.DiskMode, onDisk: true, keepsIndex: true,
+			}
+		}
+	}
+	return kept
+}
+
 // dropUntouchable fills in what the index has of targets, and takes out those that a
-// restore leaves alone, with a note. It refuses one that is conflicted, or ignored and named.
-func (j *job) dropUntouchable(targets map[string]restoreTarget, named pathspec.Set) (notes []string) {
+// restore leaves alone, with a note. It refuses one that is ignored and named, or
+// conflicted, unless the source is a save.
+func (j *job) dropUntouchable(targets map[string]restoreTarget, named pathspec.Set, fromSave bool) (notes []string) {
 	if len(targets) == 0 {
 		return nil
 	}
@@ -142,7 +177,7 @@ func (j *job) dropUntouchable(targets map[string]restoreTarget, named pathspec.S
 			targets[e.Path] = target
 		}
 	}
-	if len(conflicted) > 0 {
+	if len(conflicted) > 0 && !fromSave {
 		j.Refuse(ErrUnfinished,
 			"conflicts remain in %s; settle them or abort with git_resolve", quoteSome(slices.Compact(conflicted)))
 	}
@@ -201,13 +236,14 @@ func (j *job) untrackedTargets(targets map[string]restoreTarget, exact bool) pat
 	if exact {
 		options = []string{"--no-filters"}
 	}
-	regular := slices.Sorted(maps.Keys(content.Survey(j.Session, untracked)))
-	for name, id := range content.IDs(j.Session, regular, options...) {
+	regular := pathspec.Set{}
+	for name, id := range j.regularIDs(untracked, options...) {
+		regular[name] = true
 		target := targets[name]
 		target.onDisk = id != target.source.ID || !target.source.Mode.IsRegular()
 		targets[name] = target
 	}
-	return pathspec.Of(regular...)
+	return regular
 }
 
 // displace adds to plan the tracked files that stand in the way of missing, which it

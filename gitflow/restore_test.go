@@ -189,3 +189,20 @@ func TestRestoreOnlyListsWithoutRun(t *testing.T) {
 	requireCode(t, toolbelt.ErrInvalidArguments, f.call("git_restore", args{"run": true}))
 	require.Equal(t, "edited", f.read("app.txt"))
 }
+
+func TestRestoreDuringAMergeKeepsWhatItBrought(t *testing.T) {
+	t.Parallel()
+	f := dailyFixture(t, `put app.txt ours; on main; put app.txt theirs; put keep.txt incoming; put added added
+		on feature/a; git merge -q main || true; write keep.txt slip; write lib/util.txt slip`)
+	conflict := f.read("app.txt")
+	require.Equal(t, []string{"keep.txt", "lib/util.txt"}, f.restore("", "keep.txt", "added", "lib").Restored)
+	require.Equal(t, "A  added\nUU app.txt\nM  keep.txt\n", f.sh(`git status --short`))
+
+	f.restore("HEAD", "keep.txt")
+	require.Equal(t, "keep\n", f.read("keep.txt"))
+
+	saved := f.must("git_resolve", args{"action": "ours", "paths": "app.txt", "run": true}).Fields["saved"].(string)
+	f.sh(`git checkout -qm app.txt; write app.txt slip`)
+	f.restore(saved, ".")
+	require.Equal(t, conflict, f.read("app.txt"))
+}

@@ -1,6 +1,8 @@
 package content
 
 import (
+	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/toolbelt/toolbelt"
@@ -15,11 +17,15 @@ func Read(s *git.Session, c toolbelt.Command, tolerated ...int) string {
 	c.MaxOutput = maxOutput
 	// The first is for git 2.45 and later. The second allows no way to reach a remote.
 	c.Env = append(c.Env, "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
+	failedBefore := s.Err != nil
 	out := s.Run(c, tolerated...)
 	complaint := string(out.Stderr)
 	if strings.Contains(complaint, "transport '") || strings.Contains(complaint, "lazy fetching disabled") {
-		s.Err = nil
+		s.Err = nil // git's own words would blame the protocol
 		refuseMissing(s)
+	}
+	if !failedBefore && errors.Is(s.Err, toolbelt.ErrTimeout) {
+		s.Err = fmt.Errorf("%w; name a folder in paths to ask for less", s.Err)
 	}
 	if out.StdoutCut {
 		s.Refuse(toolbelt.ErrTooLarge, "git printed more than can be held; name fewer or smaller files in paths")

@@ -45,26 +45,31 @@ func (f File) LooksMinified(name string) bool {
 func (f File) IsBinary() bool { return strings.Contains(f.body, "\x00") }
 
 // LooksGenerated reports whether a comment at the top of f says that a program wrote
-// it. A comment that this very change adds to a file does not count, or one line
-// would take any edit out of a review.
+// it. One that this very change adds or removes does not count, or one line would take
+// any edit out of a review.
 func (f File) LooksGenerated() bool {
 	const topLines = 30
-	isNew := f.isAllAdded()
 	number := 0
 	for line := range strings.Lines(f.body) {
 		number++
 		if number > topLines {
 			break
 		}
-		if (line[0] != added || isNew) && saysGenerated(line[1:]) {
+		if saysGenerated(line[1:]) && (line[0] == kept || f.hasOnly(line[0])) {
 			return true
 		}
 	}
 	return false
 }
 
-func (f File) isAllAdded() bool {
-	return strings.HasPrefix(f.body, "+") && !strings.Contains(f.body, "\n ") && !strings.Contains(f.body, "\n-")
+// hasOnly reports whether every line has mark, as in a new or a deleted file.
+func (f File) hasOnly(mark byte) bool {
+	for line := range strings.Lines(f.body) {
+		if line[0] != mark && line != porcelain.NoNewline {
+			return false
+		}
+	}
+	return true
 }
 
 func saysGenerated(line string) bool {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/toolbelt/toolbelt"
-	"github.com/toolbelt/toolbelt/gitflow/internal/content"
 	"github.com/toolbelt/toolbelt/gitflow/internal/pathspec"
 	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
 	"github.com/toolbelt/toolbelt/gitflow/internal/vet"
@@ -158,12 +157,13 @@ func (j *job) guardCommitPlace(plan commitPlan) {
 	conflicted := porcelain.Paths(porcelain.Conflicted(plan.uncommitted))
 	switch {
 	case operation != "":
-		j.Refuse(ErrUnfinished, "a %s is in progress; continue or abort it with git_resolve", operation)
+		j.Refuse(ErrUnfinished, "git %s is in progress; continue or abort it with git_resolve", operation)
 	case len(conflicted) > 0:
 		j.Refuse(ErrUnfinished, "conflicts remain in %s; settle them with git_resolve", quoteSome(conflicted))
 	case plan.branch == "":
 		j.Refuse(ErrInvalidBranch,
-			"HEAD is detached, so no branch would keep the commit; create one with git_branch_plan, with base HEAD")
+			"HEAD is detached, so no branch would keep the commit; create one with git_branch_plan, with base %.12s",
+			plan.head)
 	case plan.Amend && plan.head == "":
 		j.Refuse(toolbelt.ErrNotFound, "%s has no commit to amend; call again without amend", quote(plan.branch))
 	}
@@ -216,8 +216,7 @@ func (j *job) countChanged(plan commitPlan) int {
 			inHead[e.Path] = e.Head.ID
 		}
 	}
-	regular := content.Survey(j.Session, slices.Sorted(maps.Keys(inHead)))
-	for name, id := range content.IDs(j.Session, slices.Sorted(maps.Keys(regular))) {
+	for name, id := range j.regularIDs(slices.Sorted(maps.Keys(inHead))) {
 		if id == inHead[name] {
 			delete(changed, name)
 		}

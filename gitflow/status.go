@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/toolbelt/toolbelt/gitflow/internal/content"
+	"github.com/toolbelt/toolbelt/gitflow/internal/operation"
 	"github.com/toolbelt/toolbelt/gitflow/internal/pathspec"
 	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
 )
@@ -18,7 +19,7 @@ type StatusRequest struct {
 
 // Status is where HEAD stands, and how the files differ from it.
 type Status struct {
-	Branch    string    `json:"branch,omitzero"` // empty where HEAD is detached
+	Branch    string    `json:"branch,omitzero"` // empty where HEAD is detached, but for a rebase
 	Head      string    `json:"head,omitzero"`   // empty before the first commit
 	Upstream  string    `json:"upstream,omitzero"`
 	Ahead     int       `json:"ahead,omitzero"`
@@ -68,7 +69,11 @@ func (r *Repo) Status(ctx context.Context, req StatusRequest) (Status, error) {
 	}
 
 	status := statusOf(raw)
-	status.Operation, _ = j.operation()
+	record := operation.Read(j.Session)
+	status.Operation = Operation(record.Kind)
+	if record.Kind == operation.Rebase {
+		status.Branch = record.Rebased()
+	}
 	if ignored := j.guardKnown(paths, statusPaths(raw)); len(ignored) > 0 {
 		status.Notes = append(status.Notes, "Git ignores "+quoteSome(ignored)+".")
 	}
@@ -147,6 +152,10 @@ func statusOf(raw porcelain.Status) Status {
 	if raw.UpstreamGone && raw.Head != "" {
 		status.Notes = append(status.Notes, "The upstream branch is gone.")
 	}
+	if edited := porcelain.Filter(raw.Entries, isEditedSubmodule); len(edited) > 0 {
+		status.Notes = append(status.Notes, "The changes to "+quoteSome(porcelain.Paths(edited))+
+			" are inside a submodule, out of these tools' reach.")
+	}
 	for _, e := range raw.Entries {
 		name := pathspec.Show(e.Path)
 		if e.Staged() {
@@ -167,4 +176,8 @@ func statusOf(raw porcelain.Status) Status {
 		}
 	}
 	return status
+}
+
+func isEditedSubmodule(e porcelain.Entry) bool {
+	return e.DiskMode == porcelain.ModeSubmodule && e.Code == ".M" && !e.Moved
 }

@@ -66,6 +66,19 @@ func TestStatusSortsPaths(t *testing.T) {
 			want:   gitflow.Status{Operation: gitflow.OperationMerge, Conflicted: []string{"app.txt"}},
 		},
 		{
+			name:   "the branch of a rebase",
+			script: `put app.txt ours; on main; put app.txt theirs; on feature/a; git rebase -q main || true`,
+			want:   gitflow.Status{Operation: gitflow.OperationRebase, Conflicted: []string{"app.txt"}},
+		},
+		{
+			name:   "edits inside a submodule",
+			script: `git init -q sub; (cd sub; put s 1); git add sub; git commit -qm sub; write sub/s 2`,
+			want: gitflow.Status{
+				Modified: []string{"sub"},
+				Notes:    []string{`The changes to "sub" are inside a submodule, out of these tools' reach.`},
+			},
+		},
+		{
 			name:   "ahead of the upstream and behind it",
 			script: `git config status.aheadBehind false; git branch -qu main; put a a; put b b; on main; put c c; on feature/a`,
 			want:   gitflow.Status{Upstream: "main", Ahead: 2, Behind: 1, Clean: true},

@@ -69,6 +69,13 @@ func TestCommitTakesItsPathsAndNoMore(t *testing.T) {
 			commit: "M\tapp.txt\n",
 		},
 		{
+			name:   "a hook that forgets the edits that it put aside",
+			script: `write keep.txt edited; write a a; hook pre-commit 'git checkout -q -- keep.txt'`,
+			paths:  []string{"a"},
+			commit: "A\ta\n",
+			left:   " M keep.txt\n",
+		},
+		{
 			name:   "a sparse checkout loses nothing",
 			script: `git sparse-checkout init --cone; write app.txt edited`,
 			paths:  []string{"."},
@@ -172,6 +179,11 @@ func TestCommitRefusesAndChangesNothing(t *testing.T) {
 			`write keep.txt edited; write a a; hook pre-commit 'git checkout -q -- keep.txt; exit 1'`,
 			commitOf("a"), toolbelt.ErrCommandFailed, `"keep.txt" are back`,
 		},
+		{
+			"a hook that puts other staged work aside and fails",
+			`write keep.txt staged; git add .; write a a; hook pre-commit 'git checkout -q -- keep.txt; exit 1'`,
+			commitOf("a"), toolbelt.ErrCommandFailed, `"keep.txt" are back`,
+		},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			t.Parallel()
@@ -210,7 +222,7 @@ func TestCommitWithAHookThatRewritesFiles(t *testing.T) {
 	f := dailyFixture(t, `write a 'messy\n'; hook pre-commit 'grep -q tidy a || { echo tidy > a; exit 1; }'`)
 	result := f.call("git_commit", commitOf("a"))
 	requireCode(t, toolbelt.ErrCommandFailed, result)
-	require.Contains(t, result.Fields["message"], `a hook rewrote "a"`)
+	require.Contains(t, result.Fields["message"], `A hook rewrote "a"`)
 	f.must("git_commit", commitOf("a"))
 	require.Equal(t, "tidy\n", f.sh(`git show HEAD:a`))
 
@@ -304,4 +316,14 @@ func TestDailyChangesAreApproved(t *testing.T) {
 		require.Equal(t, slices.Repeat([]toolbelt.Change{test.want}, 3), asked)
 		require.Empty(t, f.sh(`git status --short`))
 	}
+}
+
+func TestDailyWorkInALinkedWorkTree(t *testing.T) {
+	t.Parallel()
+	f := dailyFixture(t, `git worktree add -q -b fix/b ../linked; hook commit-msg 'echo Reviewed >> "$1"'
+		write ../linked/new x; write ../linked/app.txt edited`)
+	f.cfg.Dir = f.dir + "/../linked/lib"
+	require.Equal(t, []any{"A hook changed the message."}, f.must("git_commit", commitOf("new")).Fields["notes"])
+	require.Equal(t, []string{"app.txt"}, f.restore("", ".").Restored)
+	require.Empty(t, f.sh(`git -C ../linked status --short; git status --short; find .git -name 'gitflow-*'`))
 }
