@@ -3,7 +3,6 @@ package gitflow
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -121,31 +120,25 @@ func commitFailure(err error, out toolbelt.Output, notes []string) error {
 // It returns a note if that fails.
 func (j *job) syncIndex(plan commitPlan, tip string) (notes []string) {
 	taken := pathspec.Of(plan.paths()...)
-	stagedApart := pathspec.Set{}
-	committed := map[string]porcelain.Object{}
-	for _, e := range plan.uncommitted {
-		switch {
-		case taken[e.Path]:
-			committed[e.Path] = e.Head // unless the commit changes it
-		case e.Staged():
-			stagedApart[e.Path] = true
-		}
-	}
-	base := plan.head
-	if base == "" {
-		base = scratch.EmptyTree(j.Session)
-	}
+	staged := pathspec.Of(porcelain.Paths(porcelain.Filter(plan.uncommitted, porcelain.Entry.Staged))...)
+	intended := pathspec.Of(porcelain.Paths(porcelain.Filter(plan.uncommitted, func(e porcelain.Entry) bool {
+		return e.Code == ".A" || e.Code == ".D"
+	}))...)
 	// A hook may have put more into the commit than the plan has.
-	diff := []string{"diff-tree", "-r", "--raw", "-z", "--no-renames", "--ignore-submodules=none", base, tip}
-	for _, c := range content.Changes(j.Session, diff...) {
-		if !stagedApart[c.Path] {
-			committed[c.Path] = c.New
-		}
-	}
-
+	diff := []string{"diff-index", "--cached", "--raw", "-z", "--no-renames", "--ignore-submodules=none", tip, "--"}
 	var entries []porcelain.IndexEntry
-	for _, name := range slices.Sorted(maps.Keys(committed)) {
-		entries = append(entries, porcelain.IndexEntry{Path: name, Object: committed[name]})
+	for _, c := range content.Changes(j.Session, diff...) {
+		isOtherWork := staged[c.Path] || intended[c.Path] && c.Status == 'A'
+		if taken[c.Path] || !isOtherWork {
+			entries = append(entries, porcelain.IndexEntry{Path: c.Path, Object: c.Old})
+		}
+		delete(taken, c.Path)
+	}
+	// An entry that has the right content may still have an old size, or an intent to add.
+	for _, entry := range content.IndexEntries(j.Session, taken) {
+		if taken[entry.Path] {
+			entries = append(entries, entry)
+		}
 	}
 	scratch.SetReal(j.Session, entries)
 	if j.Err != nil {

@@ -76,6 +76,19 @@ func TestCommitTakesItsPathsAndNoMore(t *testing.T) {
 			left:   " M keep.txt\n",
 		},
 		{
+			name:   "an intent to add outside the paths stays, and one for a file that is gone goes",
+			script: `write meant x; write lib/gone x; : > lib/empty; git add -N .; rm lib/gone; write lib/new x`,
+			paths:  []string{"lib"},
+			commit: "A\tlib/empty\nA\tlib/new\n",
+			left:   " A meant\n",
+		},
+		{
+			name:   "a change of line endings alone, which git takes for none",
+			script: `git config core.autocrlf true; write keep.txt 'keep\r\n'; write a a`,
+			paths:  []string{"."},
+			commit: "A\ta\n",
+		},
+		{
 			name:   "a sparse checkout loses nothing",
 			script: `git sparse-checkout init --cone; write app.txt edited`,
 			paths:  []string{"."},

@@ -116,6 +116,13 @@ func (j *job) restoreTargets(source revision, isHead bool, paths pathspec.Set) m
 			targets[c.Path] = target
 		}
 	}
+	for _, e := range worktree.Status(j.Session) {
+		// No diff shows an intent to add a file that is gone.
+		if _, listed := targets[e.Path]; isHead && !listed && e.Code == ".D" && paths.Holds(e.Path) {
+			absent := porcelain.Object{Mode: porcelain.ModeAbsent, ID: e.Index.ID}
+			targets[e.Path] = restoreTarget{source: absent, diskMode: porcelain.ModeAbsent}
+		}
+	}
 	for _, e := range worktree.HiddenEdits(j.Session) {
 		_, differs := staged[e.Path]
 		// Only a file that is named loses an edit that its owner has hidden from git.
@@ -263,12 +270,8 @@ func (j *job) displace(plan *restorePlan, missing []string, paths pathspec.Set) 
 		}
 	}
 	planned := pathspec.Of(plan.paths()...)
-	list := j.ReadCommand(append([]string{"ls-files", "-z", "--stage"}, tops.Args()...)...)
-	tracked, err := porcelain.ParseIndex(content.Read(j.Session, list))
-	j.Fail(err)
-
 	inTheWay := map[string]porcelain.IndexEntry{}
-	for _, file := range tracked {
+	for _, file := range content.IndexEntries(j.Session, tops) {
 		if !planned[file.Path] && (folders[file.Path] || writes.Holds(file.Path)) {
 			inTheWay[file.Path] = file
 		}

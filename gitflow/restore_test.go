@@ -82,9 +82,9 @@ func TestRestoreAndTakeItBack(t *testing.T) {
 		},
 		{
 			name:     "an intent to add",
-			script:   `write 'a "b	é' x; git add -N .`,
+			script:   `write 'a "b	é' x; write gone x; git add -N .; rm gone`,
 			path:     ".",
-			restored: []string{"a \"b\té"},
+			restored: []string{"a \"b\té", "gone"},
 		},
 		{
 			name:     "a named edit that assume-unchanged hides",

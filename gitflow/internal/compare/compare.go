@@ -121,12 +121,9 @@ func untouchedLinks(s *git.Session, links []porcelain.Change) pathspec.Set {
 		oldIDs[link.Path] = link.Old.ID
 		paths[link.Path] = true
 	}
-	c := s.ReadCommand(append([]string{"ls-files", "-z", "--stage"}, paths.Args()...)...)
-	entries, err := porcelain.ParseIndex(content.Read(s, c))
-	s.Fail(err)
 	modified := pathspec.Of(content.List(s, append([]string{"--modified"}, paths.Args()...)...)...)
 	untouched := pathspec.Set{}
-	for _, entry := range entries {
+	for _, entry := range content.IndexEntries(s, paths) {
 		untouched[entry.Path] = entry.ID == oldIDs[entry.Path] && !modified[entry.Path]
 	}
 	return untouched

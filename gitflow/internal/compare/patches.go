@@ -2,6 +2,7 @@ package compare
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/toolbelt/toolbelt/gitflow/internal/content"
 	"github.com/toolbelt/toolbelt/gitflow/internal/git"
@@ -11,7 +12,7 @@ import (
 )
 
 // Patches returns both versions of each of files, in the same order. No secret is
-// hidden yet.
+// hidden yet. It also gives the untracked scripts among files their true mode.
 func Patches(s *git.Session, sides Sides, files []File) []patch.File {
 	inPlace, renamed := pathspec.Set{}, pathspec.Set{}
 	var untracked []string
@@ -40,6 +41,9 @@ func Patches(s *git.Session, sides Sides, files []File) []patch.File {
 			patches[i] = untrackedLink(s, file)
 		case file.Untracked:
 			patches[i] = patch.Added(texts[file.Path])
+			if strings.HasPrefix(texts[file.Path], "#!") {
+				files[i].New.Mode = untrackedMode(s, file.Path)
+			}
 		case file.Binary:
 			found = false
 		case file.Lines() == 0:
@@ -72,4 +76,16 @@ func untrackedLink(s *git.Session, file File) patch.File {
 	c := s.ReadCommand(slices.Concat(git.NoRepository, diff, patch.WholeFile, []string{"--", "/dev/null", file.Path})...)
 	link, _ := patch.Split(content.Read(s, c, differs, fails)).Of(file.Change)
 	return link
+}
+
+// untrackedMode returns the mode of a regular file. That takes a command for each, so
+// it is asked only of scripts.
+func untrackedMode(s *git.Session, name string) porcelain.Mode {
+	const differs = 1
+	diff := []string{"diff", "--no-index", "--raw", "--", "/dev/null", "./" + name}
+	raw := content.Read(s, s.ReadCommand(slices.Concat(git.NoRepository, diff)...), differs)
+	if strings.HasPrefix(raw, ":000000 100755 ") {
+		return porcelain.ModeExecutable
+	}
+	return porcelain.ModeFile
 }

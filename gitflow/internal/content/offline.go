@@ -3,10 +3,12 @@ package content
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/gitflow/internal/git"
+	"github.com/toolbelt/toolbelt/gitflow/internal/pathspec"
 	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
 )
 
@@ -46,6 +48,17 @@ func refuseMissing(s *git.Session) {
 func List(s *git.Session, args ...string) []string {
 	c := s.ReadCommand(append([]string{"ls-files", "-z"}, args...)...)
 	return porcelain.Split(Read(s, c), "\x00")
+}
+
+// IndexEntries returns what the index has within paths.
+func IndexEntries(s *git.Session, paths pathspec.Set) []porcelain.IndexEntry {
+	if len(paths) == 0 {
+		return nil
+	}
+	c := s.ReadCommand(append([]string{"ls-files", "-z", "--stage"}, paths.Args()...)...)
+	entries, err := porcelain.ParseIndex(Read(s, c))
+	s.Fail(err)
+	return slices.DeleteFunc(entries, func(e porcelain.IndexEntry) bool { return !paths.Holds(e.Path) })
 }
 
 // Changes returns what a diff command prints with --raw -z.
