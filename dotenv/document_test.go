@@ -26,7 +26,12 @@ var parseCases = []struct {
 	{"a BOM is no part of the first key", "\ufeffK=v", values{"K": "v"}, nil},
 	{"each kind of line end counts once", "A=1\r\nB=2\rC=3\n\r?", values{"A": "1", "B": "2", "C": "3"}, []int{5}},
 	{"no-break spaces are blanks", "\u00a0K\u00a0=\u3000là\u00a0# c\nQ='x'\u00a0", values{"K": "là", "Q": "x"}, nil},
-	{"a comment follows white space", "A=1 # c # d\nB=2\t#\nC=x#y\nD= # c", values{"A": "1", "B": "2", "C": "x#y", "D": ""}, nil},
+	{
+		"a comment follows white space",
+		"A=1 # c # d\nB=2\t#\nC=x#y\nD= # c",
+		values{"A": "1", "B": "2", "C": "x#y", "D": ""},
+		nil,
+	},
 	{"a leading hash leaves the value empty", "A=#f00", values{"A": ""}, nil},
 	{"an unquoted value is literal", `A=x\n"y"=$B\`, values{"A": `x\n"y"=$B\`}, nil},
 	{"single quotes are literal", `A=' \n "$B" # \'#c`, values{"A": ` \n "$B" # \`}, nil},
@@ -47,13 +52,38 @@ var parseCases = []struct {
 	{"a bad key owns its value", "a.b='x\nB=1\n'\nC: \"y\nD=2\n\"\nE=3", values{"E": "3"}, []int{1, 4}},
 	{"a quoted PEM block is a value", "K='" + pemBlock + "'", values{"K": pemBlock}, nil},
 	{"an unclosed PEM block holds no keys", "K=\"" + pemBlock + "\nB=1\n?", values{"B": "1"}, []int{1, 6}},
-	{"an unquoted PEM block holds no keys", "K=" + pemBlock + "\nB=1", values{"K": "-----BEGIN TEST KEY-----", "B": "1"}, []int{1}},
+	{
+		"an unquoted PEM block holds no keys",
+		"K=" + pemBlock + "\nB=1",
+		values{"K": "-----BEGIN TEST KEY-----", "B": "1"},
+		[]int{1},
+	},
 	{"a pasted PEM block holds no keys", pemBlock, values{}, []int{1}},
 	{"a half commented PEM block holds no keys", "# K='" + pemBlock + "'", values{}, []int{1}},
-	{"an encrypted PEM block holds no keys", "K='-----BEGIN K-----\n Proc-Type: 4,ENCRYPTED\n\n TAIL=\\n\n -----END K-----", values{}, []int{1}},
-	{"keys after a PEM start with no end are read", "K='-----BEGIN K-----\nA=1\nB=2", values{"A": "1", "B": "2"}, []int{1}},
-	{"PEM markers may be values", "H=-----BEGIN K-----\nA=1\nF=-----END K-----", values{"H": "-----BEGIN K-----", "A": "1", "F": "-----END K-----"}, nil},
-	{"a key may take 128 bytes and no more", strings.Repeat("K", 128) + "=1\n" + strings.Repeat("K", 129) + "=2", values{strings.Repeat("K", 128): "1"}, []int{2}},
+	{
+		"an encrypted PEM block holds no keys",
+		"K='-----BEGIN K-----\n Proc-Type: 4,ENCRYPTED\n\n TAIL=\\n\n -----END K-----",
+		values{},
+		[]int{1},
+	},
+	{
+		"keys after a PEM start with no end are read",
+		"K='-----BEGIN K-----\nA=1\nB=2",
+		values{"A": "1", "B": "2"},
+		[]int{1},
+	},
+	{
+		"PEM markers may be values",
+		"H=-----BEGIN K-----\nA=1\nF=-----END K-----",
+		values{"H": "-----BEGIN K-----", "A": "1", "F": "-----END K-----"},
+		nil,
+	},
+	{
+		"a key may take 128 bytes and no more",
+		strings.Repeat("K", 128) + "=1\n" + strings.Repeat("K", 129) + "=2",
+		values{strings.Repeat("K", 128): "1"},
+		[]int{2},
+	},
 }
 
 func TestParse(t *testing.T) {
@@ -115,15 +145,20 @@ func TestConfigSetsTheDialect(t *testing.T) {
 	assert.Equal(t, []int{1, 4}, linesOf(doc.Invalid()))
 	assert.Equal(t, "ABC=1\n", w.Serialize(vars("ABC", "1", "ABCD", "2"), dotenv.SerializeOptions{}).Text)
 
-	_, err := dotenv.New(dotenv.Config{MaxKeyLength: -1})
-	assert.ErrorIs(t, err, toolbelt.ErrInvalidArguments)
+	for _, bad := range []dotenv.Config{{MaxKeyLength: -1}, {MaxResultBytes: 1}, {Shown: []string{"A["}}} {
+		_, err := dotenv.New(bad)
+		assert.ErrorIs(t, err, toolbelt.ErrInvalidArguments)
+	}
 }
 
 func TestOneLostQuoteKeepsEveryOtherKey(t *testing.T) {
-	lines := []string{`A="a b"`, `B=1`, `C="#f00"`, `D=""`, "E=\"\nx\n\"", `F="f" # c`, "G=\"" + pemBlock + "\"", `H="h"`}
+	lines := []string{
+		`A="a b"`, `B=1`, `C="#f00"`, `D=""`, "E=\"\nx\n\"", `F="f" # c`, `G="` + pemBlock + `"`, `H="h"`,
+	}
 	whole := strings.Join(lines, "\n")
 	for i, line := range lines {
-		if last := strings.LastIndexByte(line, '"'); last >= 0 {
+		last := strings.LastIndexByte(line, '"')
+		if last >= 0 {
 			broken := slices.Clone(lines)
 			broken[i] = line[:last] + line[last+1:]
 			want := valuesOf(dotenv.Parse(whole))
@@ -186,6 +221,32 @@ func TestDiff(t *testing.T) {
 		Changed: []dotenv.Change{{Key: "E", To: "1"}, {Key: "M", From: "1", To: "2"}},
 	}, dotenv.Diff(a, b))
 	assert.Equal(t, dotenv.Difference{Identical: true}, dotenv.Diff(a, a))
+}
+
+func TestDiffComparesUnreadableLines(t *testing.T) {
+	for _, c := range []struct {
+		name, a, b string
+		identical  bool
+	}{
+		{"two paths in place of two texts", ".env", ".env.prod", false},
+		{"a dotted key's value", "db.host=a", "db.host=b", false},
+		{"a line that only one has", "A=1", "A=1\n?", false},
+		{"the duplicate that wins", "db.host=a\ndb.host=b", "db.host=b\ndb.host=a", false},
+		{"a loose PEM block's body", "K=" + pemBlock, "K=" + strings.Replace(pemBlock, "TAIL", "LAST", 1), false},
+		{"order, indentation and line ends", "a.b=1\nc.d='x\ny'\n", " c.d='x\r\ny'\r\na.b=1", true},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			assert.Equal(t, c.identical, dotenv.Diff(dotenv.Parse(c.a), dotenv.Parse(c.b)).Identical)
+			assert.Equal(t, c.identical, dotenv.Diff(dotenv.Parse(c.b), dotenv.Parse(c.a)).Identical)
+		})
+	}
+}
+
+func TestTextToolsAdviseNoRenameOfADottedKey(t *testing.T) {
+	notes := dotenv.Parse("search.mode = single").Invalid()
+	require.Len(t, notes, 1)
+	assert.Contains(t, notes[0].Message, "env_file_edit")
+	assert.NotContains(t, notes[0].Message, "_ instead")
 }
 
 func TestDiffAllocatesOneListOfKeys(t *testing.T) {

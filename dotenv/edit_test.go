@@ -1,8 +1,10 @@
 package dotenv_test
 
 import (
+	"strings"
 	"testing"
 
+	compose "github.com/compose-spec/compose-go/v2/dotenv"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -16,7 +18,13 @@ var editCases = []struct {
 	unset      []string
 	want       string
 }{
-	{"only the value changes", "# c\n\texport A = \"1\"  # d\n?\nB=2", vars("A", "x y"), nil, "# c\n\texport A = 'x y'  # d\n?\nB=2"},
+	{
+		"only the value changes",
+		"# c\n\texport A = \"1\"  # d\n?\nB=2",
+		vars("A", "x y"),
+		nil,
+		"# c\n\texport A = 'x y'  # d\n?\nB=2",
+	},
 	{"the winning duplicate changes", "A=1\nA=2\nA='open", vars("A", "3"), nil, "A=1\nA=3\nA='open"},
 	{"all duplicates go", "\ufeffA=1\n# c\nA='x\ny' # d\r\nB=1\nA=3", nil, []string{"A", "A", "Z"}, "\ufeff# c\nB=1\n"},
 	{"new keys go last, in order", "A=1", vars("C", "1", "B", "2", "C", "3"), nil, "A=1\nC=3\nB=2\n"},
@@ -28,6 +36,20 @@ var editCases = []struct {
 	{"an emptied value is quoted before a comment", "A=1 # c\nB=1", vars("A", "", "B", ""), nil, "A='' # c\nB="},
 	{"a line inside a value is no key", "A='x\nB=1\n'", vars("B", "2"), nil, "A='x\nB=1\n'\nB=2\n"},
 	{"an unreadable line stays", "A='open\n", vars("A", "x y"), nil, "A='open\nA='x y'\n"},
+	{"a value in backticks is replaced whole", "A=`{\n \"it's\": 1\n}` # c\nB=1", vars("A", "x"), nil, "A=x # c\nB=1"},
+	{"a value in backticks is removed whole", "A=`x\n\n# y\n`\nB=1", nil, []string{"A"}, "B=1"},
+	{"a hash in backticks is no comment", "A=`x # y`\nB=1", vars("A", "x"), nil, "A=x\nB=1"},
+	{"a lone backtick takes no line", "A=`x\nB=1", vars("A", "x"), nil, "A=x\nB=1"},
+	{"a reference stays one", "B=1\nA=", vars("A", "x${B}"), nil, "B=1\nA=\"x${B}\""},
+	{"a removed key makes no reference", "B=1\nA=", vars("A", "${B}"), []string{"B"}, "A='${B}'"},
+	{
+		"a new key goes above the line that refers to it",
+		"Z=1\n# c\nA=${B}\n",
+		vars("B", "1"),
+		nil,
+		"Z=1\nB=1\n# c\nA=${B}\n",
+	},
+	{"a new key goes above a new reference", "", vars("A", "${B}", "B", "1"), nil, "B=1\nA=\"${B}\"\n"},
 	{"an unquoted PEM block is replaced whole", "K=" + pemBlock + "\nB=1\n", vars("K", "x"), nil, "K=x\nB=1\n"},
 	{"an unquoted PEM block is removed whole", "K=" + pemBlock + "\nB=1\n", nil, []string{"K"}, "B=1\n"},
 }
@@ -60,6 +82,36 @@ func TestEditKeepsACommentOutOfTheValue(t *testing.T) {
 	assert.Equal(t, "A='1' # c\nB=\"d\\\\\" # c\nC=3\n", edited.String())
 }
 
+func TestRealReadersExpandOnlyTheReferences(t *testing.T) {
+	for _, c := range []struct{ value, want string }{
+		{"postgres://u:${B}@db", "postgres://u:one@db"},
+		{"${B}${B:-other}", "oneone"},
+		{"${EMPTY:-a b}", "a b"},
+		{"$5 $B ${NOT_SET} ${B}", "$5 $B ${NOT_SET} one"},
+		{`it's "${B}"`, `it's "one"`},
+		{`C:\${B}`, `C:\one`},
+		{"$${B}", "$one"},
+		{"${EMPTY:-$(x)}", "${EMPTY:-$(x)}"},
+	} {
+		edited, _, err := dotenv.Parse("B=one\nEMPTY=\n").Edit(dotenv.EditRequest{Set: vars("A", c.value)})
+		require.NoError(t, err, c.value)
+
+		inCompose, err := compose.Parse(strings.NewReader(edited.String()))
+		require.NoError(t, err, c.value)
+		assert.Equal(t, c.want, inCompose["A"])
+		inSh, _ := readWithSh(t, edited.String())
+		assert.Equal(t, c.want, inSh)
+	}
+}
+
+func TestEditWarnsOfAReferenceToALaterLine(t *testing.T) {
+	_, report, err := dotenv.Parse("A=\nB=1\n").Edit(dotenv.EditRequest{Set: vars("A", "${B}")})
+	require.NoError(t, err)
+	require.Len(t, report.Warnings, 2)
+	assert.Contains(t, report.Warnings[0].Message, "differently by node")
+	assert.Contains(t, report.Warnings[1].Message, "not set above it")
+}
+
 func TestEditRefuses(t *testing.T) {
 	for _, c := range []struct {
 		name, text string
@@ -68,9 +120,37 @@ func TestEditRefuses(t *testing.T) {
 	}{
 		{"a bad key to set", "", dotenv.EditRequest{Set: vars("A", "1", "B="+secret, "1")}, dotenv.ErrInvalidKey},
 		{"a bad key to unset", "", dotenv.EditRequest{Unset: []string{""}}, dotenv.ErrInvalidKey},
-		{"one key in both lists", "A=1", dotenv.EditRequest{Set: vars("A", secret), Unset: []string{"A"}}, toolbelt.ErrInvalidArguments},
-		{"to let a stray quote swallow keys", "A=\"x\nB=\"y\"\nC=" + secret + "\nD=5\"\n", dotenv.EditRequest{Unset: []string{"B"}}, dotenv.ErrAmbiguousEdit},
-		{"to break a value open", "A=\"" + secret + "\nZGU=\"\n", dotenv.EditRequest{Set: vars("B", "x\"\ny")}, dotenv.ErrAmbiguousEdit},
+		{
+			"one key in both lists",
+			"A=1",
+			dotenv.EditRequest{Set: vars("A", secret), Unset: []string{"A"}},
+			toolbelt.ErrInvalidArguments,
+		},
+		{
+			"to let a stray quote swallow keys",
+			"A=\"x\nB=\"y\"\nC=" + secret + "\nD=5\"\n",
+			dotenv.EditRequest{Unset: []string{"B"}},
+			dotenv.ErrAmbiguousEdit,
+		},
+		{
+			"to break a value open",
+			"A=\"" + secret + "\nZGU=\"\n",
+			dotenv.EditRequest{Set: vars("B", "x\"\ny")},
+			dotenv.ErrAmbiguousEdit,
+		},
+		{
+			"to cut a value in backticks that holds a key",
+			"A=`x\nB=" + secret + "\n`\n",
+			dotenv.EditRequest{Set: vars("A", "1")},
+			dotenv.ErrAmbiguousEdit,
+		},
+		{
+			"to change a line inside backticks",
+			"A=`x\nB=" + secret + "\n`\n",
+			dotenv.EditRequest{Unset: []string{"B"}},
+			dotenv.ErrAmbiguousEdit,
+		},
+		{"what only a file can do", "", dotenv.EditRequest{From: ".env.example"}, toolbelt.ErrInvalidArguments},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			edited, _, err := dotenv.Parse(c.text).Edit(c.req)

@@ -165,7 +165,8 @@ func (c *fileCheck) checkValues(ctx context.Context, checks []Check) error {
 }
 
 func (c *fileCheck) listKeys(shows func(key string) bool) {
-	const withheldMessage = "the key is not shown, because the line may be a piece of a secret; have a person look at it"
+	const withheldMessage = "the key is not shown, because the line may be a piece of a secret; " +
+		"have a person look at it"
 	parsed := &c.doc.parsed
 	withheld := tally[Note]{limit: c.limit}
 	c.result.Keys = slices.Grow(c.result.Keys, parsed.Len())

@@ -1,6 +1,7 @@
 package dotenv_test
 
 import (
+	"cmp"
 	"maps"
 	"os"
 	"testing"
@@ -19,41 +20,135 @@ const (
 
 func TestSwitch(t *testing.T) {
 	for _, c := range []struct {
-		name            string
-		files           values // beside .env.prod
-		profile, saveAs string
-		changes         values
-		err             error
+		name    string
+		files   values // beside .env.prod
+		profile string // prod, if it is empty
+		saveAs  string
+		dir     string
+		changes values
+		err     error
 	}{
-		{"copies the profile", values{".env": dev, ".env.dev": dev}, "prod", "", values{".env": prod}, nil},
-		{"creates .env", nil, "prod", "unneeded", values{".env": prod}, nil},
-		{"replaces an empty .env", values{".env": ""}, "prod", "", values{".env": prod}, nil},
-		{"replaces a blank .env", values{".env": "\r\n"}, "prod", "", values{".env": prod}, nil},
-		{"knows a copy that an editor saved", values{".env": "\ufeffA=1\r\nB=2", ".env.dev": "A=1\nB=2\n"}, "prod", "", values{".env": prod}, nil},
-		{"leaves the current profile", values{".env": prod}, "prod", "", nil, nil},
-		{"saves first", values{".env": dev}, "prod", "mine", values{".env": prod, ".env.mine": dev}, nil},
-		{"repoints a link", values{".env": "-> .env.dev", ".env.dev": dev}, "prod", "", values{".env": "-> .env.prod"}, nil},
-		{"repoints a dangling link", values{".env": "-> .env.gone"}, "prod", "", values{".env": "-> .env.prod"}, nil},
-		{"makes no loop of links", values{".env": "-> .env.prod", ".env.back": "-> .env"}, "back", "", nil, nil},
-		{"passes over a profile out of reach", values{".env": dev, ".env.a": "-> ../.env", ".env.dev": dev}, "prod", "", values{".env": prod}, nil},
-		{"keeps unsaved values", values{".env": dev}, "prod", "", nil, dotenv.ErrUnsavedChanges},
-		{"keeps an unsaved comment", values{".env": dev + "# " + secret, ".env.dev": dev}, "prod", "", nil, dotenv.ErrUnsavedChanges},
-		{"takes no link to .env for a copy", values{".env": dev, ".env.local": "-> .env"}, "prod", "", nil, dotenv.ErrUnsavedChanges},
-		{"overwrites no profile", values{".env": dev}, "prod", "prod", nil, dotenv.ErrProfileExists},
-		{"saves through no link", values{".env": dev, ".env.mine": "-> other.env"}, "prod", "mine", nil, dotenv.ErrProfileExists},
-		{"saves no secret as an example", values{".env": dev}, "prod", "Example", nil, toolbelt.ErrInvalidArguments},
-		{"saves nowhere else", values{".env": dev}, "prod", "x/../../.env", nil, toolbelt.ErrOutsideRoot},
-		{"saves nothing for a missing profile", values{".env": dev}, "typo", "mine", nil, toolbelt.ErrNotFound},
-		{"needs a profile", nil, "", "", nil, toolbelt.ErrInvalidArguments},
-		{"takes a suffix, not a name", nil, ".env.prod", "", nil, toolbelt.ErrInvalidArguments},
-		{"copies nothing from outside", values{"../.env": dev, ".env.out": "-> ../.env"}, "out", "", nil, toolbelt.ErrOutsideRoot},
+		{name: "copies the profile", files: values{".env": dev, ".env.dev": dev}, changes: values{".env": prod}},
+		{name: "creates .env", saveAs: "unneeded", changes: values{".env": prod}},
+		{name: "replaces an empty .env", files: values{".env": ""}, changes: values{".env": prod}},
+		{name: "replaces a blank .env", files: values{".env": "\r\n"}, changes: values{".env": prod}},
+		{
+			name:    "knows a copy that an editor saved",
+			files:   values{".env": "\ufeffA=1\r\nB=2", ".env.dev": "A=1\nB=2\n"},
+			changes: values{".env": prod},
+		},
+		{name: "leaves the current profile", files: values{".env": prod}},
+		{
+			name:    "saves first",
+			files:   values{".env": dev},
+			saveAs:  "mine",
+			changes: values{".env": prod, ".env.mine": dev},
+		},
+		{
+			name:    "works in a folder",
+			files:   values{"deploy/.env": dev, "deploy/.env.prod": "A=1"},
+			dir:     "deploy",
+			saveAs:  "mine",
+			changes: values{"deploy/.env": "A=1", "deploy/.env.mine": dev},
+		},
+		{
+			name:    "repoints a link",
+			files:   values{".env": "-> .env.dev", ".env.dev": dev},
+			changes: values{".env": "-> .env.prod"},
+		},
+		{
+			name:    "repoints a link in a folder",
+			files:   values{"deploy/.env": "-> .env.dev", "deploy/.env.dev": dev, "deploy/.env.prod": ""},
+			dir:     "deploy",
+			changes: values{"deploy/.env": "-> .env.prod"},
+		},
+		{
+			name:    "repoints a dangling link",
+			files:   values{".env": "-> .env.gone"},
+			changes: values{".env": "-> .env.prod"},
+		},
+		{
+			name:    "makes no loop of links",
+			files:   values{".env": "-> .env.prod", ".env.back": "-> .env"},
+			profile: "back",
+		},
+		{
+			name:    "passes over a profile out of reach",
+			files:   values{".env": dev, ".env.a": "-> ../.env", ".env.dev": dev},
+			changes: values{".env": prod},
+		},
+		{
+			name:    "copies a template",
+			files:   values{".env.example": "A="},
+			profile: "example",
+			changes: values{".env": "A="},
+		},
+		{
+			name:    "points no link at a template",
+			files:   values{".env": "-> .env.prod", ".env.example": ""},
+			profile: "example",
+			err:     dotenv.ErrWouldLeak,
+		},
+		{
+			name:    "points no link at a link to a template",
+			files:   values{".env": "-> .env.prod", ".env.dev": "-> env.sample", "env.sample": ""},
+			profile: "dev",
+			err:     dotenv.ErrWouldLeak,
+		},
+		{name: "keeps unsaved values", files: values{".env": dev}, err: dotenv.ErrUnsavedChanges},
+		{
+			name:  "keeps an unsaved comment",
+			files: values{".env": dev + "# " + secret, ".env.dev": dev},
+			err:   dotenv.ErrUnsavedChanges,
+		},
+		{
+			name:  "takes no link to .env for a copy",
+			files: values{".env": dev, ".env.local": "-> .env"},
+			err:   dotenv.ErrUnsavedChanges,
+		},
+		{
+			name:  "takes no link to .env for a copy in a linked folder",
+			files: values{"real/.env": dev, "real/.env.local": "-> .env", "real/.env.prod": "", "deploy": "-> real"},
+			dir:   "deploy",
+			err:   dotenv.ErrUnsavedChanges,
+		},
+		{name: "overwrites no profile", files: values{".env": dev}, saveAs: "prod", err: dotenv.ErrProfileExists},
+		{
+			name:   "saves through no link",
+			files:  values{".env": dev, ".env.mine": "-> other.env"},
+			saveAs: "mine",
+			err:    dotenv.ErrProfileExists,
+		},
+		{
+			name:   "saves no secret as a template",
+			files:  values{".env": dev},
+			saveAs: "prod.Example",
+			err:    toolbelt.ErrInvalidArguments,
+		},
+		{name: "saves nowhere else", files: values{".env": dev}, saveAs: "x/../../.env", err: toolbelt.ErrOutsideRoot},
+		{
+			name:    "saves nothing for a missing profile",
+			files:   values{".env": dev},
+			profile: "typo",
+			saveAs:  "mine",
+			err:     toolbelt.ErrNotFound,
+		},
+		{name: "takes a suffix, not a name", profile: ".env.prod", err: toolbelt.ErrInvalidArguments},
+		{
+			name:    "copies nothing from outside",
+			files:   values{"../.env": dev, ".env.out": "-> ../.env"},
+			profile: "out",
+			err:     toolbelt.ErrOutsideRoot,
+		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
 			want := values{".env.prod": prod}
 			maps.Copy(want, c.files)
 			f := newFolder(t, want)
 			for _, run := range []bool{false, true} {
-				result := f.call("env_file_switch", args{"profile": c.profile, "saveAs": c.saveAs, "run": run})
+				request := args{"profile": cmp.Or(c.profile, "prod"), "saveAs": c.saveAs, "dir": c.dir, "run": run}
+				result := f.call("env_file_switch", request)
 				if run {
 					maps.Copy(want, c.changes)
 				}
@@ -63,6 +158,10 @@ func TestSwitch(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestSwitchNeedsAProfile(t *testing.T) {
+	assert.ErrorIs(t, newFolder(t, nil).call("env_file_switch", nil).Err, toolbelt.ErrInvalidArguments)
 }
 
 func TestSwitchReportsKeysAndWarns(t *testing.T) {

@@ -1,14 +1,20 @@
 package dotenv_test
 
 import (
+	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/dotenv"
+	"github.com/toolbelt/toolbelt/internal/tooltest"
 )
 
 func seedTexts() (texts []string) {
@@ -75,7 +81,7 @@ func FuzzEdit(f *testing.F) {
 		set, _, err := doc.Edit(dotenv.EditRequest{Set: vars("A", value)})
 		if err != nil {
 			require.ErrorIs(t, err, dotenv.ErrAmbiguousEdit)
-			require.True(t, len(doc.Invalid()) > 0 || strings.ContainsAny(text, `'"`))
+			require.True(t, len(doc.Invalid()) > 0 || strings.ContainsAny(text, "'\"`"))
 			return
 		}
 		want := valuesOf(doc)
@@ -93,8 +99,35 @@ func FuzzEdit(f *testing.F) {
 	})
 }
 
-// A secret planted anywhere in a text is in no note, error or report on a file,
-// even where it comes to stand as a key.
+// A file gains from another exactly the keys that it lacks, and an undo gives its bytes back.
+func FuzzFrom(f *testing.F) {
+	texts := seedTexts()
+	for i, text := range texts {
+		f.Add(text, texts[(i+7)%len(texts)])
+	}
+	f.Fuzz(func(t *testing.T, text, template string) {
+		files := values{".env": text, ".env.before": text, ".env.example": template}
+		w := inMemory(t, files)
+		_, err := w.EditFile(t.Context(), "", dotenv.EditRequest{From: ".env.example"})
+		if err != nil {
+			require.True(t, errors.Is(err, dotenv.ErrAmbiguousEdit) || errors.Is(err, dotenv.ErrUnsupportedEncoding))
+			require.Equal(t, text, files[".env"])
+			return
+		}
+		diff, err := w.DiffFiles(t.Context(), ".env.before", ".env")
+		require.NoError(t, err)
+		require.Empty(t, slices.Concat(diff.Changed, diff.Removed))
+		if files[".env"] != text {
+			_, err = w.UndoFile(t.Context(), "")
+			require.NoError(t, err)
+			require.Equal(t, text, files[".env"])
+		}
+	})
+}
+
+// A secret planted anywhere in a text is in no note, error, question or report on a
+// file, even where it comes to stand as a key, and it reaches no template. Nor does
+// a generated one.
 func FuzzSecret(f *testing.F) {
 	const token = "q7Zp2Xv9Lm4Kd8Rw"
 	for _, text := range seedTexts() {
@@ -104,22 +137,66 @@ func FuzzSecret(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string, at uint) {
 		at %= uint(len(text) + 1)
 		text = text[:at] + token + text[at:]
-		doc := dotenv.Parse(text)
-		var checks []dotenv.Check
-		for _, kind := range []dotenv.CheckKind{dotenv.CheckNumber, dotenv.CheckPort, dotenv.CheckURL, dotenv.CheckEmail} {
-			checks = append(checks, dotenv.Check{Key: "A", Kind: kind})
+
+		var seen strings.Builder
+		see := func(results ...any) { fmt.Fprintln(&seen, results...) }
+		files := values{".env": text, ".env.copy": text, ".env.plain": "A=1", ".env.example": "A="}
+		tools := newWorkspace(t, dotenv.Config{
+			Executor: memory(files),
+			Approve: func(_ context.Context, change toolbelt.Change) error {
+				see(change)
+				return nil
+			},
+		}).Tools()
+
+		see(dotenv.Parse(text).Invalid())
+		see(dotenv.Serialize(vars("A", text, "?"+text, ""), dotenv.SerializeOptions{}).Skipped)
+		for _, call := range fileCalls(text) {
+			raw, err := json.Marshal(call.args)
+			require.NoError(t, err)
+			result := tooltest.Find(t, tools, call.tool).Call(t.Context(), raw)
+			see(string(result.JSON), result.Err)
 		}
-		w := inMemory(t, values{".env": text, ".env.copy": text, ".env.plain": "A=1"})
-		shown := slices.Concat(
-			results(doc.Invalid(), dotenv.Serialize(vars("A", text, "?"+text, ""), dotenv.SerializeOptions{}).Skipped),
-			results(w.CheckFile(t.Context(), dotenv.CheckRequest{Example: ".env.plain", Checks: checks})),
-			results(w.CheckFile(t.Context(), dotenv.CheckRequest{Path: ".env.plain", Example: ".env"})),
-			results(w.SwitchProfile(t.Context(), dotenv.SwitchRequest{Profile: "plain", Run: true})),
-			results(w.SwitchProfile(t.Context(), dotenv.SwitchRequest{Profile: "copy", Run: true})),
-			results(w.EditFile(t.Context(), "", dotenv.EditRequest{Set: vars("A", text)})),
-		)
-		require.NotContains(t, fmt.Sprint(shown...), token)
+		see(files[".env.example"])
+
+		require.NotContains(t, seen.String(), token)
+		generated := regexp.MustCompile(`GENERATED=([0-9a-f]{64})`).FindStringSubmatch(files[".env"])
+		if generated != nil {
+			require.NotContains(t, seen.String(), generated[1])
+		}
 	})
 }
 
-func results(all ...any) []any { return all }
+type toolCall struct {
+	tool string
+	args args
+}
+
+// fileCalls takes each path of the file tools, with text as a value too.
+func fileCalls(text string) []toolCall {
+	var checks []args
+	for _, kind := range []string{"number", "port", "url", "uri", "email"} {
+		checks = append(checks, args{"key": "A", "check": kind})
+	}
+	generate := []args{{"key": "A"}, {"key": "GENERATED"}}
+	return []toolCall{
+		{"env_file_check", args{"example": ".env.plain", "checks": checks}},
+		{"env_file_check", args{"example": ".env.copy"}},
+		{"env_file_check", args{"path": ".env.plain", "example": ".env"}},
+		{"env_file_diff", args{"a": ".env", "b": ".env.plain"}},
+		{"env_file_diff", args{"a": ".env.plain", "b": ".env"}},
+		{"env_file_switch", args{"profile": "plain", "run": true}},
+		{"env_file_edit", args{"from": ".env.copy"}},
+		{"env_file_edit", args{"undo": true}},
+		{"env_file_switch", args{"profile": "copy", "saveAs": "example", "run": true}},
+		{"env_file_switch", args{"profile": "copy", "run": true}},
+		{"env_file_edit", args{"path": "new.env", "from": ".env", "generate": generate}},
+		{"env_file_edit", args{"path": "new.env", "undo": true}},
+		{"env_file_edit", args{"path": ".env.example", "from": ".env"}},
+		{"env_file_edit", args{"path": ".env.example", "generate": generate}},
+		{"env_file_edit", args{"set": args{"key": "A", "value": text}}},
+		{"env_file_edit", args{"generate": generate, "rotate": true}},
+		{"env_file_diff", args{"a": ".env.copy", "b": ".env"}},
+		{"env_file_check", args{"example": ".env.example"}},
+	}
+}

@@ -94,7 +94,8 @@ func TestLint(t *testing.T) {
 
 func TestLintNamesPythonWhereItStoresAnUnreadableLine(t *testing.T) {
 	for text, stores := range map[string]bool{
-		"[section]": true, "É=1": true, `A='x\'y'`: true, "A B=1": false, "=1": false, "two words": false, `A="x" y`: false,
+		"[section]": true, "É=1": true, `A='x\'y'`: true,
+		"A B=1": false, "=1": false, "two words": false, `A="x" y`: false,
 	} {
 		assert.Equal(t, stores, slices.Contains(lintedReaders(text), "python"), text)
 	}
@@ -131,6 +132,12 @@ var goReaders = map[string]reader{
 	},
 }
 
+var realReaders = map[string]reader{
+	"godotenv": goReaders["godotenv"],
+	"compose":  goReaders["compose"],
+	"sh":       readWithSh,
+}
+
 // readWithSh runs text, which must be harmless, in an empty folder and with no
 // program on the path.
 func readWithSh(t *testing.T, text string) (string, bool) {
@@ -156,7 +163,7 @@ func confirm(t *testing.T, name string, read reader, text string, named []string
 }
 
 func TestRealReadersConfirmTheTables(t *testing.T) {
-	for name, read := range map[string]reader{"godotenv": goReaders["godotenv"], "compose": goReaders["compose"], "sh": readWithSh} {
+	for name, read := range realReaders {
 		t.Run(name, func(t *testing.T) {
 			for _, c := range lintCases {
 				confirm(t, name, read, c.text+"\n", strings.Fields(c.readers))
@@ -169,7 +176,10 @@ func TestRealReadersConfirmTheTables(t *testing.T) {
 }
 
 func TestGoReadersConfirmRandomLines(t *testing.T) {
-	pieces := []string{"x", "B", "n", "t", "0", "é", " ", "\t", "\n", "#", " # ", "$", "{", "}", `\`, `\`, "'", `"`, "`", "=", "\u00a0"}
+	pieces := []string{
+		"x", "B", "n", "t", "0", "é", " ", "\t", "\n", "\u00a0",
+		"#", " # ", "$", "{", "}", `\`, `\`, "'", `"`, "`", "=",
+	}
 	random := rand.New(rand.NewPCG(6, 1))
 	for range 5000 {
 		value := ""

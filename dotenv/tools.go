@@ -25,7 +25,9 @@ var enums = []jsontool.Enum{
 // file tool's result fits Config.MaxResultBytes. A text tool's values and text
 // are never cut.
 func (w *Workspace) Tools() []toolbelt.Tool {
-	tools := []toolbelt.Tool{w.parseTool(), w.diffTool(), w.validateTool(), w.serializeTool(), w.editTool(), w.lintTool()}
+	tools := []toolbelt.Tool{
+		w.parseTool(), w.diffTool(), w.validateTool(), w.serializeTool(), w.editTool(), w.lintTool(),
+	}
 	if w.files != nil {
 		tools = append(tools, w.fileCheckTool(), w.fileEditTool(), w.fileSwitchTool(), w.fileDiffTool())
 	}
@@ -75,6 +77,7 @@ func (e edited) summary() string {
 		counts += fmt.Sprintf(", %d generated", len(e.Generated))
 	}
 	kept := countClause(len(e.Kept),
-		"kept, as it has a real value that only rotate replaces", "kept, as they have real values that only rotate replaces")
+		"kept, as it has a real value that only rotate replaces",
+		"kept, as they have real values that only rotate replaces")
 	return counts + kept + e.clauses
 }

@@ -58,7 +58,7 @@ func cutCheck(r jsontool.Reply[checkPayload]) jsontool.Reply[checkPayload] {
 	r = jsontool.CutList(r, "extra", "", func(p *payload) *[]string { return &p.Extra })
 	r = jsontool.CutList(r, "unfilled", "", func(p *payload) *[]string { return &p.Unfilled })
 	r = jsontool.CutList(r, "shown", "", func(p *payload) *[]Var { return &p.Shown })
-	r = jsontool.CutList(r, "keys", "checks and example still cover all", func(p *payload) *[]KeyInfo { return &p.Keys })
+	r = jsontool.CutList(r, "keys", "checks still reach all", func(p *payload) *[]KeyInfo { return &p.Keys })
 	r = jsontool.CutList(r, "withheld", "", func(p *payload) *[]Note { return &p.Withheld })
 	return jsontool.CutList(r, "findings", "", func(p *payload) *[]Finding { return &p.Findings })
 }
@@ -179,10 +179,11 @@ func (w *Workspace) fileDiffTool() toolbelt.Tool {
 		if err != nil {
 			return jsontool.Reply[payload]{Err: err}
 		}
+		unreadable := len(diff.UnreadableA) + len(diff.UnreadableB)
 		r := reply(payload{Identical: &diff.Identical, Same: &diff.Same, FileDifference: diff}, nil,
 			"%d added, %d removed, %d changed%s%s", len(diff.Added), len(diff.Removed), len(diff.Changed),
 			countClause(diff.Withheld, "withheld key differs", "withheld keys differ"),
-			countClause(len(diff.UnreadableA)+len(diff.UnreadableB), "unreadable line differs", "unreadable lines differ"))
+			countClause(unreadable, "unreadable line differs", "unreadable lines differ"))
 		r = jsontool.CutList(r, "changed", "", func(p *payload) *[]string { return &p.Changed })
 		r = jsontool.CutList(r, "removed", "", func(p *payload) *[]string { return &p.Removed })
 		r = jsontool.CutList(r, "added", "", func(p *payload) *[]string { return &p.Added })

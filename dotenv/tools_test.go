@@ -39,6 +39,9 @@ func TestTextToolsNeverCallTheExecutor(t *testing.T) {
 		assert.NoError(t, tooltest.Call(t, tools, name, "").Err)
 		assert.True(t, tooltest.Find(t, tools, name).ReadOnly)
 	}
+	for _, tool := range tools {
+		assert.Equal(t, textCalls[tool.Name] != nil, tool.TextOnly, tool.Name)
+	}
 }
 
 func TestComposeIsNotLinked(t *testing.T) {
@@ -67,19 +70,26 @@ func TestParseToolKeepsFileOrder(t *testing.T) {
 }
 
 func TestSerializeToolReadsValues(t *testing.T) {
-	for given, want := range map[string]string{
-		`{"Z":1.10,"N":12345678901234567890123,"T":true,"E":null,"S":"null"}`: "Z=1.10\nN=12345678901234567890123\nT=true\nE=\nS=null\n",
-		`[{"value":1e3,"key":"Z"},{"key":"A"},{"key":"L","value":[1]},{}]`:    "Z=1e3\nA=\n",
-		`"{\"A\":1,\"O\":{\"B\":2}}"`:                                         "A=1\n",
-		`{"key":"A","value":"1"}`:                                             "key=A\nvalue=1\n",
-		`[]`:                                                                  "",
-		`null`:                                                                "",
+	for _, c := range []struct{ name, given, want string }{
+		{
+			"scalars keep their spelling",
+			`{"Z":1.10,"N":12345678901234567890123,"T":true,"E":null,"S":"null"}`,
+			"Z=1.10\nN=12345678901234567890123\nT=true\nE=\nS=null\n",
+		},
+		{"a list of entries", `[{"value":1e3,"key":"Z"},{"key":"A"},{"key":"L","value":[1]},{}]`, "Z=1e3\nA=\n"},
+		{"an object in a string", `"{\"A\":1,\"O\":{\"B\":2}}"`, "A=1\n"},
+		{"keys called key and value", `{"key":"A","value":"1"}`, "key=A\nvalue=1\n"},
+		{"an empty list", `[]`, ""},
+		{"null", `null`, ""},
 	} {
-		result := callText(t, "env_serialize", `{"values":`+given+`}`)
-		require.NoError(t, result.Err, given)
-		assert.Equal(t, want, result.Fields["text"])
+		result := callText(t, "env_serialize", `{"values":`+c.given+`}`)
+		require.NoError(t, result.Err, c.name)
+		assert.Equal(t, c.want, result.Fields["text"], c.name)
 	}
-	for _, given := range []string{`"A=` + secret + `"`, `5`, `["` + secret + `"]`, `[{"name":"A"}]`, `[{"key":[]}]`, `{"A":1,"A":2}`, `{"A":`, `[{"key":"A"}`} {
+	for _, given := range []string{
+		`"A=` + secret + `"`, `5`, `["` + secret + `"]`, `[{"name":"A"}]`, `[{"key":[]}]`,
+		`{"A":1,"A":2}`, `{"A":`, `[{"key":"A"}`,
+	} {
 		result := callText(t, "env_serialize", `{"values":`+given+`}`)
 		assert.ErrorIs(t, result.Err, toolbelt.ErrInvalidArguments, given)
 		assert.NotContains(t, string(result.JSON), secret)
@@ -130,6 +140,90 @@ func TestToolsList200NotesOfAKind(t *testing.T) {
 	}
 }
 
+func TestSetNeedsAValue(t *testing.T) {
+	files := values{".env": "A=" + secret + "\n"}
+	f := newFolder(t, files)
+	for _, entry := range []string{
+		`{"key":"A"}`, `{"key":"A","value":null}`, `{"key":"A","value":[]}`, `{"key":"A","val":"x"}`, `"A"`,
+	} {
+		assert.ErrorIs(t, f.call("env_file_edit", `{"set":[`+entry+`]}`).Err, toolbelt.ErrInvalidArguments, entry)
+		assert.ErrorIs(t, f.call("env_edit", `{"set":[`+entry+`]}`).Err, toolbelt.ErrInvalidArguments, entry)
+	}
+	assert.Equal(t, files, f.files())
+
+	require.NoError(t, f.call("env_file_edit", `{"set":[{"key":"A","value":""},{"key":"B","value":"[1]"}]}`).Err)
+	assert.Equal(t, "A=\nB='[1]'\n", f.files()[".env"])
+}
+
+func TestFileToolsFitTheBudget(t *testing.T) {
+	const budget = 2000
+	many := numbered("SETTING_NUMBER_%d=\n", 500)
+	f := newFolder(t, values{".env": "", ".env.many": many, ".env.other": numbered("OTHER_%d=#x\n?\n", 500)})
+	f = f.with(dotenv.Config{MaxResultBytes: budget, Shown: []string{"*"}})
+	for _, c := range []struct {
+		tool, kept string
+		args       args
+	}{
+		{"env_file_check", "missing", args{"path": ".env.other", "example": ".env.many"}},
+		{"env_file_diff", "removed", args{"a": ".env.many", "b": ".env.other"}},
+		{"env_file_edit", "unfilled", args{"path": "new.env", "from": ".env.many"}},
+		{"env_file_switch", "added", args{"profile": "many", "run": true}},
+		{"env_file_edit", "removed", args{"undo": true}},
+	} {
+		result := f.call(c.tool, c.args)
+		require.NoError(t, result.Err)
+		assert.LessOrEqual(t, len(result.JSON), budget, c.tool)
+		assert.Equal(t, true, result.Fields["truncated"], c.tool)
+		assert.NotEmpty(t, result.Fields[c.kept], c.tool)
+	}
+	assert.Equal(t, many, f.files()["new.env"])
+}
+
+// survivesJSON asserts that a Go result is the same after a round trip.
+func survivesJSON[Result any](t *testing.T, result Result) {
+	t.Helper()
+	data, err := json.Marshal(result)
+	require.NoError(t, err)
+	assert.NotRegexp(t, `[{,]"[A-Z]\w*":`, string(data))
+	var back Result
+	require.NoError(t, json.Unmarshal(data, &back))
+	assert.Equal(t, result, back)
+}
+
+func TestGoResultsSurviveJSON(t *testing.T) {
+	const text = "PORT=x\nPORT=#y\na.b=$NONE\nA: b\nTOKEN=same\nline=1\nabcdef==\n"
+	f := newFolder(t, values{".env": text, ".env.copy": text, ".env.example": "TOKEN=same\nNEW=\nPORT=1\n?"})
+	f = f.with(dotenv.Config{Shown: []string{"PORT"}})
+	checks := []dotenv.Check{{Key: "line", Kind: dotenv.CheckURL}, {Key: "a.b", Kind: dotenv.CheckPort}}
+
+	doc := dotenv.Parse(text)
+	survivesJSON(t, doc.Invalid())
+	survivesJSON(t, doc.Warnings())
+	survivesJSON(t, doc.Lint())
+	survivesJSON(t, dotenv.Diff(doc, dotenv.Parse("PORT=1")))
+	survivesJSON(t, dotenv.Serialize(vars("?", "", "A", "a\rb"), dotenv.SerializeOptions{}))
+
+	validation, err := doc.Validate(dotenv.Schema{Checks: checks})
+	require.NoError(t, err)
+	survivesJSON(t, validation)
+	check, err := f.CheckFile(t.Context(), dotenv.CheckRequest{Example: ".env.example", Checks: checks})
+	require.NoError(t, err)
+	survivesJSON(t, check)
+	diff, err := f.DiffFiles(t.Context(), ".env", ".env.example")
+	require.NoError(t, err)
+	survivesJSON(t, diff)
+	switched, err := f.SwitchProfile(t.Context(), dotenv.SwitchRequest{Profile: "example", SaveAs: "mine"})
+	require.NoError(t, err)
+	survivesJSON(t, switched)
+	edit, err := f.EditFile(t.Context(), "", dotenv.EditRequest{
+		From:     ".env.example",
+		Generate: []dotenv.Secret{{Key: "TOKEN"}, {Key: "line"}},
+		Set:      vars("B", "a\rb"),
+	})
+	require.NoError(t, err)
+	survivesJSON(t, edit)
+}
+
 func TestDiffToolListsUnreadableLinesOfBothSides(t *testing.T) {
 	var out struct{ Invalid []string }
 	callText(t, "env_diff", args{"a": strings.Repeat("?\n", 300), "b": "\n?"}).Into(t, &out)
@@ -164,17 +258,19 @@ func (c *countdown) Err() error {
 func TestLongCallsStopWhenCanceled(t *testing.T) {
 	text := numbered("K%d='x y'\n", 1000)
 	tools := inMemory(t, values{".env": text}).Tools()
+	pattern := args{"key": "A", "check": "pattern", "pattern": "x+y"}
 	for name, arguments := range map[string]args{
 		"env_lint":       {"text": text},
 		"env_edit":       {"text": text, "set": setA},
 		"env_serialize":  {"values": valuesOf(dotenv.Parse(text))},
-		"env_validate":   {"text": "A=" + strings.Repeat("x", 1000), "schema": args{"checks": args{"key": "A", "check": "pattern", "pattern": "x+y"}}},
+		"env_validate":   {"text": "A=" + strings.Repeat("x", 1000), "schema": args{"checks": pattern}},
 		"env_file_check": nil,
 		"env_file_edit":  {"set": setA},
 	} {
 		raw, err := json.Marshal(arguments)
 		require.NoError(t, err)
-		tool, ctx := tooltest.Find(t, tools, name), endingAfter(t, 10)
+		tool := tooltest.Find(t, tools, name)
+		ctx := endingAfter(t, 10)
 		assert.ErrorIs(t, tooltest.Check(t, tool, tool.Call(ctx, raw)).Err, toolbelt.ErrCanceled, name)
 		assert.Greater(t, ctx.left.Load(), int64(-10), name)
 	}

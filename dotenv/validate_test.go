@@ -23,18 +23,40 @@ func failures(t *testing.T, value string, kind dotenv.CheckKind, pattern string)
 
 func TestChecks(t *testing.T) {
 	for kind, c := range map[dotenv.CheckKind]struct{ good, bad []string }{
-		dotenv.CheckNonempty: {[]string{"0", " "}, []string{""}},
-		dotenv.CheckInteger:  {[]string{"-3", "+03", strings.Repeat("9", 40)}, []string{"", "+", "3.0", "3\n", "３", "1_0"}},
-		dotenv.CheckNumber:   {[]string{"3", "-.25", "2.", "6E+2"}, []string{"", ".", "nan", "-inf", "1e400", "0x1p1", "1_0", "2,5"}},
-		dotenv.CheckBoolean:  {[]string{"True", "OFF", "0", "yes"}, []string{"", "n", "00", " on", "falſe"}},
-		dotenv.CheckPort:     {[]string{"1", "65535"}, []string{"", "0", "65536", "+80", "80 ", ":80"}},
-		dotenv.CheckURL: {
-			[]string{"http://h", "HTTPS://u:p@[::1]:443/a?b#c"},
-			[]string{"", "h.example", "ws://h", "http:///a", "http://:1", "http://h:0", "http://h/a b", "http:h"},
+		dotenv.CheckNonempty: {good: []string{"0", " "}, bad: []string{""}},
+		dotenv.CheckInteger: {
+			good: []string{"-3", "+03", strings.Repeat("9", 40)},
+			bad:  []string{"", "+", "3.0", "3\n", "３", "1_0"},
 		},
-		dotenv.CheckEmail:   {[]string{"a+b@c.example"}, []string{"", "a@b", "a.b@c", "<a@b.example>", "a@b.example.", "a@b.example, c@d.example"}},
-		dotenv.CheckCSV:     {[]string{"a", "a, b c"}, []string{"", "a,", "a,\t,b"}},
-		dotenv.CheckPattern: {[]string{"v1", "a-v22"}, []string{"", "v", "v1\n"}},
+		dotenv.CheckNumber: {
+			good: []string{"3", "-.25", "2.", "6E+2"},
+			bad:  []string{"", ".", "nan", "-inf", "1e400", "0x1p1", "1_0", "2,5"},
+		},
+		dotenv.CheckBoolean: {
+			good: []string{"True", "OFF", "0", "yes"},
+			bad:  []string{"", "n", "00", " on", "falſe"},
+		},
+		dotenv.CheckPort: {
+			good: []string{"1", "65535"},
+			bad:  []string{"", "0", "65536", "+80", "80 ", ":80"},
+		},
+		dotenv.CheckURL: {
+			good: []string{"http://h", "HTTPS://u:p@[::1]:443/a?b#c"},
+			bad:  []string{"", "h.example", "ws://h", "http:///a", "http://:1", "http://h:0", "http://h/a b", "http:h"},
+		},
+		dotenv.CheckURI: {
+			good: []string{
+				"postgres://db/shop", "redis://:p@cache:6379/0", "mongodb+srv://u:p@c.example/?w=1", "https://[::1]",
+				"mongodb://u:p@a:1,b:2,c/shop", "jdbc:postgresql://db:5432/shop",
+			},
+			bad: []string{"", "db:5432", "sqlite:///a.db", "redis://h:0", "a://h/a b", "mongodb://a,/x", "1a://h"},
+		},
+		dotenv.CheckEmail: {
+			good: []string{"a+b@c.example"},
+			bad:  []string{"", "a@b", "a.b@c", "<a@b.example>", "a@b.example.", "a@b.example, c@d.example"},
+		},
+		dotenv.CheckCSV:     {good: []string{"a", "a, b c"}, bad: []string{"", "a,", "a,\t,b"}},
+		dotenv.CheckPattern: {good: []string{"v1", "a-v22"}, bad: []string{"", "v", "v1\n"}},
 	} {
 		t.Run(string(kind), func(t *testing.T) {
 			for _, value := range c.good {
@@ -49,7 +71,11 @@ func TestChecks(t *testing.T) {
 
 func TestBadPatternIsAnErrorThatQuotesNothing(t *testing.T) {
 	assert.Empty(t, failures(t, secret, dotenv.CheckPattern, "s"+strings.Repeat("|", 4095)))
-	for pattern, cause := range map[string]string{"": "empty", "(" + secret: "missing closing )", strings.Repeat("|", 4097): "4096"} {
+	for pattern, cause := range map[string]string{
+		"":                        "empty",
+		"(" + secret:              "missing closing )",
+		strings.Repeat("|", 4097): "4096",
+	} {
 		message := failures(t, secret, dotenv.CheckPattern, pattern)[0].String()
 		assert.Contains(t, message, cause)
 		assert.NotContains(t, message, secret)

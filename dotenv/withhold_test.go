@@ -35,6 +35,7 @@ var leakCases = []struct{ name, text, piece string }{
 	{"pasted base64 with two pads", "FIRST=1\nabcdef== \n", "abcdef"},
 	{"pasted base32", "FIRST=1\nONSWGZLUEBSGCYLBMFQWCYLBMFQWCYI=", "ONSWGZLU"},
 	{"a pasted password", "FIRST=1\nXk9mP2q=L7 $w", "Xk9mP2q"},
+	{"a pasted token with dashes", "FIRST=1\nk9Qz-x7Lm2Pw-Vb4Xj=", "x7Lm2Pw"},
 	{"a token glued to words", "FIRST=1\nproductiondatabaseauthorizationvalueq7Zp2Xv9Lm4Kd8Rw=x", "q7Zp2Xv9"},
 	{"wrapped base64", "FIRST=" + strings.Repeat("QUJD", 19) + "\nREU=", "REU"},
 	{"wrapped base64 under a bad key", "FIRST=1\na/b=" + strings.Repeat("QUJd", 19) + "\nREU=", "REU"},
@@ -56,16 +57,17 @@ func TestFileToolsWithholdPiecesOfValues(t *testing.T) {
 
 			other := strings.Replace(text, "=x", "=y", 1) + "#"
 			f := newFolder(t, values{".env": text, ".env.copy": text, ".env.other": other, ".env.plain": "P=1\n"})
-			for _, call := range []struct {
-				tool string
-				args args
-			}{
+			for _, call := range []toolCall{
 				{"env_file_check", args{"example": ".env.plain"}},
 				{"env_file_check", args{"path": ".env.plain", "example": ".env"}},
 				{"env_file_switch", args{"profile": "other"}},
 				{"env_file_switch", args{"profile": "plain", "run": true}},
 				{"env_file_switch", args{"profile": "copy", "run": true}},
+				{"env_file_diff", args{"a": ".env", "b": ".env.plain"}},
+				{"env_file_diff", args{"a": ".env.other", "b": ".env"}},
 				{"env_file_edit", args{"set": args{"key": "N", "value": 1}}},
+				{"env_file_edit", args{"path": "new.env", "from": ".env"}},
+				{"env_file_edit", args{"path": "new.env", "undo": true}},
 			} {
 				result := f.call(call.tool, call.args)
 				require.NoError(t, result.Err)
@@ -76,11 +78,14 @@ func TestFileToolsWithholdPiecesOfValues(t *testing.T) {
 }
 
 func TestRealNamesAreShown(t *testing.T) {
-	names := strings.Fields(`A x PATH DEBUG S3_BUCKET K8S_E2E_URL AUTH0_CLIENT_ID I18N B2B_API_V2 X509_SHA256 OAuth2ClientId apiKey apiPort
-		db_host http_proxy TF_VAR_dbName ConnectionStrings__DefaultConnection Logging__LogLevel__Default npm_config_registry iOS_KEY
-		NEXT_PUBLIC_SUPABASE_ANON_KEY PYTHONUNBUFFERED NEO4J_dbms_memory_heap_max__size AzureWebJobsStorage ED25519_KEY L1_L2_RPC
-		Foo Auth0ClientId i18nLocale oauth2_client_id e2eBaseUrl AzureAdB2C__Instance awsS3BucketName jwtRS256Key fbAppId k8sApiUrl
-		StripeWebhookSigningSecret Base64EncodedServiceAccountKey PYTHONDONTWRITEBYTECODE`)
+	names := strings.Fields(`
+		A x PATH DEBUG S3_BUCKET K8S_E2E_URL AUTH0_CLIENT_ID I18N B2B_API_V2 X509_SHA256 OAuth2ClientId apiKey apiPort
+		db_host http_proxy TF_VAR_dbName ConnectionStrings__DefaultConnection Logging__LogLevel__Default
+		npm_config_registry iOS_KEY NEXT_PUBLIC_SUPABASE_ANON_KEY PYTHONUNBUFFERED NEO4J_dbms_memory_heap_max__size
+		AzureWebJobsStorage ED25519_KEY L1_L2_RPC Foo Auth0ClientId i18nLocale oauth2_client_id e2eBaseUrl
+		AzureAdB2C__Instance awsS3BucketName jwtRS256Key fbAppId k8sApiUrl StripeWebhookSigningSecret
+		Base64EncodedServiceAccountKey PYTHONDONTWRITEBYTECODE LOG4J2_LEVEL LOG4J2 X509V3_CA discovery.type app-name
+		database.default.DBPrefix app.forceGlobalSecureRequests xpack.security.enabled log4j2.formatMsgNoLookups`)
 	assert.Equal(t, []string{"EMPTY"}, shownKeys(t, "a lost comment\nEMPTY="))
 	for _, value := range []string{"=", "=x", "=''"} {
 		assert.Equal(t, names, shownKeys(t, strings.Join(names, value+"\n")+value))

@@ -37,7 +37,7 @@ const (
 	crMessage   = "this line and any like it end in a lone CR, which is not seen as a line end; " +
 		"save the file with LF line ends"
 	unreadableMessage = "this line is skipped here, while others fail on it, store it or run it: "
-	keyMessage        = "the key holds a dot or a dash, which these readers do not take; keep it if the program needs it"
+	keyMessage        = "these readers do not take a key with this dot or dash"
 	otherMessage      = "the value is read differently, or not at all; put it in single quotes"
 )
 

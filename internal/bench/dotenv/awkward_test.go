@@ -24,13 +24,15 @@ var shapes = []struct{ name, start, part, end string }{
 	{"comments", "", "# c\n", ""},
 	{"doubling", "A=xx\n", "A=$A$A\n", ""},
 	{"open-references", "A='", "${a:-", "'"},
+	{"open-defaults", "A=", "${a:-", ""},
+	{"closed-backticks", "", "A=`x\ny`\n", ""},
 	{"junk", "", "x y\n", ""},
 	{"PEM-starts", "", "a: -----BEGIN X-----\nQUJD\n", ""},
 	{"backticks", "A=`x\n", "b=1\n", ""},
 }
 
-// env_file_check makes every pass over a text: parsing, notes, the lint, and the
-// search for keys to withhold.
+// env_file_check makes every pass over a text: parsing, notes, references, the lint,
+// and the search for keys to withhold.
 func BenchmarkAwkwardText(b *testing.B) {
 	for _, shape := range shapes {
 		text := func(n int) string { return shape.start + strings.Repeat(shape.part, n) + shape.end }
@@ -54,7 +56,8 @@ func BenchmarkAwkwardManyEdits(b *testing.B) {
 		var set []tooltest.Args
 		var unset []string
 		for i, v := range f.vars {
-			if set = append(set, tooltest.Args{"key": fmt.Sprint("NEW_", i), "value": v.Value}); i%2 == 0 {
+			set = append(set, tooltest.Args{"key": fmt.Sprint("NEW_", i), "value": v.Value})
+			if i%2 == 0 {
 				set = append(set, tooltest.Args{"key": v.Key, "value": i})
 			} else {
 				unset = append(unset, v.Key)

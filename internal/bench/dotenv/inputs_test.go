@@ -8,7 +8,9 @@ import (
 
 var (
 	services = []string{"DB", "REDIS", "MAIL", "AWS", "STRIPE", "SENTRY", "AUTH", "QUEUE", "SEARCH", "NEXT_PUBLIC_API"}
-	settings = []string{"HOST", "PORT", "URL", "USERNAME", "PASSWORD", "SECRET_ACCESS_KEY", "TIMEOUT_MS", "ENABLED", "FROM_NAME"}
+	settings = []string{
+		"HOST", "PORT", "URL", "USERNAME", "PASSWORD", "SECRET_ACCESS_KEY", "TIMEOUT_MS", "ENABLED", "FROM_NAME",
+	}
 )
 
 // envText returns an application's .env of the given length: commented sections
@@ -28,7 +30,8 @@ func envText(lines int, seed uint64) string {
 	for i := range lines {
 		service := services[i/10%len(services)]
 		key := fmt.Sprintf("%s_%s_%d", service, settings[i%len(settings)], i)
-		switch kind := random.IntN(20); {
+		kind := random.IntN(20)
+		switch {
 		case i%10 == 0:
 			fmt.Fprintf(&out, "# Settings of the %s service\n", strings.ToLower(service))
 		case i%10 == 9:

@@ -44,12 +44,13 @@ func BenchmarkVersusParseTool(b *testing.B) {
 			args := tooltest.Args{"text": envText(lines, 1)}
 			raw, err := json.Marshal(args)
 			require.NoError(b, err)
-			bench.Compare(b, bench.Call(b, workspace(b, nil).Tools(), "env_parse", args), bench.Peer{Name: "envparse-json", Run: func() {
+			peer := bench.Peer{Name: "envparse-json", Run: func() {
 				var in struct{ Text string }
 				_ = json.Unmarshal(raw, &in)
 				values, _ := envparse.Parse(strings.NewReader(in.Text))
 				_, _ = json.Marshal(map[string]any{"ok": true, "values": values, "count": len(values)})
-			}})
+			}}
+			bench.Compare(b, bench.Call(b, workspace(b, nil).Tools(), "env_parse", args), peer)
 		})
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -53,45 +54,6 @@ func (memory) Relink(context.Context, string, string) error { return errors.ErrU
 
 var setA = args{"key": "A", "value": 1}
 
-func TestCheckFile(t *testing.T) {
-	f := newFolder(t, values{
-		"api/.env":                           "PORT=" + secret + "\nEMPTY=\nTOKEN=" + secret + "#x\n" + secret + "\nOWN=1\n",
-		"api/.env.prod":                      "",
-		"api/.env.dev":                       "",
-		"api/.env.folder/x":                  "",
-		"api/.env" + atomicfile.TempSuffix:   "",
-		"api/.env.x" + atomicfile.TempSuffix: "",
-		".env.example":                       "TOKEN=\nHOST=\nEMPTY=",
-	})
-	r, err := f.CheckFile(t.Context(), dotenv.CheckRequest{
-		Path: f.path("api/.env"), Example: ".env.example", Checks: []dotenv.Check{{Key: "PORT", Kind: dotenv.CheckPort}},
-	})
-	require.NoError(t, err)
-	assert.Equal(t, []dotenv.KeyInfo{{"PORT", 1, false}, {"EMPTY", 2, true}, {"TOKEN", 3, false}, {"OWN", 5, false}}, r.Keys)
-	assert.Equal(t, [][]string{{"HOST"}, {"OWN"}, {"dev", "prod"}}, [][]string{r.Missing, r.Extra, r.Profiles})
-	assert.Equal(t, [][]int{{1}, {4}}, [][]int{linesOf(r.Errors), linesOf(r.Invalid)})
-	assert.Equal(t, "TOKEN", r.Findings[0].Key)
-	assert.False(t, r.Valid)
-	assert.NotContains(t, fmt.Sprint(r), secret)
-}
-
-func TestCheckFileRefuses(t *testing.T) {
-	f := newFolder(t, values{"a.env": "A=" + secret, ".env.dev": "", "venv.env/x": ""})
-	result := f.call("env_file_check", nil)
-	assert.ErrorIs(t, result.Err, toolbelt.ErrNotFound)
-	assert.Equal(t, []any{"dev"}, result.Fields["profiles"])
-
-	check := func(kind, pattern string) args {
-		return args{"path": "a.env", "checks": args{"key": "A", "check": kind, "pattern": pattern}}
-	}
-	assert.NoError(t, f.call("env_file_check", check("port", "")).Err)
-	assert.ErrorIs(t, f.call("env_file_check", check("pattern", "^s")).Err, toolbelt.ErrInvalidArguments)
-	assert.ErrorIs(t, f.call("env_file_check", check("nonempty", "^s")).Err, toolbelt.ErrInvalidArguments)
-	assert.ErrorIs(t, f.call("env_file_check", args{"path": "a.env", "example": "b.env"}).Err, toolbelt.ErrNotFound)
-	assert.ErrorIs(t, f.call("env_file_check", args{"path": "venv.env"}).Err, toolbelt.ErrInvalidArguments)
-	assert.ErrorIs(t, f.call("env_file_edit", args{"path": "no/.env", "set": setA}).Err, toolbelt.ErrNotFound)
-}
-
 func TestFileToolsStayInside(t *testing.T) {
 	files := values{
 		"../.env": "A=" + secret, "ok.env": "", "run.sh": "A=" + secret,
@@ -101,12 +63,65 @@ func TestFileToolsStayInside(t *testing.T) {
 	for _, path := range []string{
 		"../.env", f.path("../.env"), "a/../../.env", "run.sh", ".envrc", ".env.", ".", "run.sh:x.env", "a\x00.env",
 		".env" + atomicfile.TempSuffix, "out.env", "new.env", "script.env", "up/.env", "up/other.env",
+		"env.go", "env.ts", "env.example.ts", "config.example",
 	} {
-		assert.ErrorIs(t, f.call("env_file_check", args{"path": path}).Err, toolbelt.ErrOutsideRoot, path)
-		assert.ErrorIs(t, f.call("env_file_check", args{"path": "ok.env", "example": path}).Err, toolbelt.ErrOutsideRoot, path)
-		assert.ErrorIs(t, f.call("env_file_edit", args{"path": path, "set": setA}).Err, toolbelt.ErrOutsideRoot, path)
+		for _, result := range []tooltest.Result{
+			f.call("env_file_check", args{"path": path}),
+			f.call("env_file_check", args{"path": "ok.env", "example": path}),
+			f.call("env_file_diff", args{"a": "ok.env", "b": path}),
+			f.call("env_file_edit", args{"path": path, "set": setA}),
+			f.call("env_file_edit", args{"path": path, "undo": true}),
+			f.call("env_file_edit", args{"path": "ok.env", "from": path}),
+		} {
+			assert.ErrorIs(t, result.Err, toolbelt.ErrOutsideRoot, path)
+		}
+	}
+	for _, dir := range []string{"..", "up", f.path("..")} {
+		result := f.call("env_file_switch", args{"dir": dir, "profile": "prod", "run": true})
+		assert.ErrorIs(t, result.Err, toolbelt.ErrOutsideRoot, dir)
 	}
 	assert.Equal(t, files, f.files())
+}
+
+func TestTemplatesAreWithinReach(t *testing.T) {
+	for _, name := range []string{"env", "env.example", ".mcp.env.example", ".env-sample", "env.local.dist"} {
+		f := newFolder(t, values{name: "A=1\n"})
+		require.NoError(t, f.call("env_file_edit", args{"from": name}).Err, name)
+		assert.Equal(t, "A=1\n", f.files()[".env"], name)
+	}
+	result := newFolder(t, values{"env": "#!/bin/sh\n"}).call("env_file_edit", args{"path": "env", "set": setA})
+	assert.ErrorIs(t, result.Err, toolbelt.ErrOutsideRoot)
+}
+
+func TestARootBehindASymlinkTakesBothItsPaths(t *testing.T) {
+	f := newFolder(t, values{".env": "A=1", "../link": "-> app"})
+	spellings := []string{f.dir, f.path("../link")}
+	for _, root := range spellings {
+		w := newWorkspace(t, dotenv.Config{Dir: root})
+		for _, dir := range spellings {
+			result, err := w.CheckFile(t.Context(), dotenv.CheckRequest{Path: filepath.Join(dir, ".env")})
+			require.NoError(t, err)
+			assert.Len(t, result.Keys, 1)
+		}
+	}
+}
+
+func TestAReadOnlyFileIsRefusedBeforeAnyoneIsAsked(t *testing.T) {
+	files := values{".env": "A=1\n", ".env.dev": "A=1\n", ".env.prod": "A=2\n"}
+	f := newFolder(t, files).with(dotenv.Config{Approve: func(context.Context, toolbelt.Change) error {
+		return errors.New("nobody should be asked")
+	}})
+	require.NoError(t, os.Chmod(f.path(".env"), 0o444))
+	assert.ErrorIs(t, f.call("env_file_edit", args{"set": setA}).Err, dotenv.ErrNotWritable)
+	assert.ErrorIs(t, f.call("env_file_switch", args{"profile": "prod"}).Err, dotenv.ErrNotWritable)
+	assert.Equal(t, files, f.files())
+}
+
+func TestAWriteRemovesWhatAKilledOneLeft(t *testing.T) {
+	ledger := "ledger.json" + atomicfile.TempSuffix // under another lock, so it may be in use
+	f := newFolder(t, values{".env": "A=1\n", ".env.prod" + atomicfile.TempSuffix: secret, ledger: ""})
+	require.NoError(t, f.call("env_file_edit", args{"set": setA}).Err)
+	assert.Equal(t, values{".env": "A=1\n", ledger: ""}, f.files())
 }
 
 func TestEditFileWritesThroughALinkAndKeepsTheMode(t *testing.T) {
@@ -116,19 +131,15 @@ func TestEditFileWritesThroughALinkAndKeepsTheMode(t *testing.T) {
 	require.NoError(t, f.call("env_file_edit", args{"set": setA}).Err)
 	require.NoError(t, f.call("env_file_edit", args{"path": "new.env", "set": setA}).Err)
 	assert.Equal(t, values{
-		".env": "-> " + f.path("conf/dev.env"), "conf/dev.env": "\ufeff# caf\xe9\r\nT=" + secret + "\r\nA=1\r\n", "new.env": "A=1\n",
+		".env":         "-> " + f.path("conf/dev.env"),
+		"conf/dev.env": "\ufeff# caf\xe9\r\nT=" + secret + "\r\nA=1\r\n",
+		"new.env":      "A=1\n",
 	}, f.files())
 	for name, mode := range map[string]os.FileMode{".env": 0o640, "new.env": 0o600} {
 		info, err := os.Stat(f.path(name))
 		require.NoError(t, err)
 		assert.Equal(t, mode, info.Mode())
 	}
-}
-
-func TestFailedEditWritesNothing(t *testing.T) {
-	f := newFolder(t, nil)
-	assert.ErrorIs(t, f.call("env_file_edit", args{"set": []args{setA, {"key": "a b", "value": 1}}}).Err, dotenv.ErrInvalidKey)
-	assert.Empty(t, f.files())
 }
 
 func TestUTF16IsReadAndNotEdited(t *testing.T) {
@@ -142,9 +153,13 @@ func TestUTF16IsReadAndNotEdited(t *testing.T) {
 		assert.Equal(t, []dotenv.KeyInfo{{Key: "T", Line: 1}}, r.Keys)
 		assert.Contains(t, r.Findings[0].Message, "UTF-16")
 		for name := range files {
-			assert.ErrorIs(t, f.call("env_file_edit", args{"path": name, "set": setA}).Err, dotenv.ErrUnsupportedEncoding)
+			result := f.call("env_file_edit", args{"path": name, "set": setA})
+			assert.ErrorIs(t, result.Err, dotenv.ErrUnsupportedEncoding)
 		}
 		assert.Equal(t, files, f.files())
+
+		require.NoError(t, f.call("env_file_edit", args{"path": "copy.env", "from": ".env"}).Err)
+		assert.Equal(t, "T="+secret+"\n", f.files()["copy.env"])
 	}
 }
 
@@ -164,7 +179,8 @@ func TestProcessesEditingAtOnceLoseNothing(t *testing.T) {
 		for g := range goroutines {
 			group.Go(func() {
 				for i := range edits {
-					_, err := w.EditFile(t.Context(), "", dotenv.EditRequest{Set: vars(fmt.Sprintf("K_%d_%d_%d", os.Getpid(), g, i), "1")})
+					key := fmt.Sprintf("K_%d_%d_%d", os.Getpid(), g, i)
+					_, err := w.EditFile(t.Context(), "", dotenv.EditRequest{Set: vars(key, "1")})
 					assert.NoError(t, err)
 				}
 			})
@@ -240,7 +256,9 @@ func TestWorkspaceWithoutFilesRefuses(t *testing.T) {
 	_, checkErr := w.CheckFile(t.Context(), dotenv.CheckRequest{})
 	_, editErr := w.EditFile(t.Context(), "", dotenv.EditRequest{})
 	_, switchErr := w.SwitchProfile(t.Context(), dotenv.SwitchRequest{Profile: "dev"})
-	for _, err := range []error{checkErr, editErr, switchErr} {
+	_, diffErr := w.DiffFiles(t.Context(), ".env", ".env")
+	_, undoErr := w.UndoFile(t.Context(), "")
+	for _, err := range []error{checkErr, editErr, switchErr, diffErr, undoErr} {
 		assert.ErrorIs(t, err, toolbelt.ErrInvalidArguments)
 	}
 }

@@ -1,0 +1,40 @@
+package placeholder_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/toolbelt/toolbelt/dotenv/internal/placeholder"
+)
+
+func TestPlaceholders(t *testing.T) {
+	for _, value := range []string{
+		"changeme", "CHANGE_ME", "!ChangeMe!", "changethis", "change-me-in-production", "replace_with_a_key", "TODO",
+		"your-secret-here", "YOUR_API_KEY", "your-32-character-key", "Your Session Secret goes here", "put-token-here",
+		"<token>", "<your api key>", "xxx", "XXXXXXXX", "xxxx-xxxx-xxxx", "sk_test_xxxxx", "generate_a_new_key",
+	} {
+		assert.True(t, placeholder.Is(value), value)
+	}
+}
+
+func TestValuesThatMayBeInUse(t *testing.T) {
+	for _, value := range []string{
+		"", "postgres", "password", "secret", "yourself", "Your order has shipped", "Click here", "xx", "maxxx",
+		"shop.xxx", "<a@b.example>", "<b>bold</b>", "<q7Zp2Xv9Lm4Kd8Rw>", "your-q7Zp2Xv9Lm4Kd8Rw", "changemeter",
+		"xxx9f3c1a7e", "db://u:changeme@db",
+	} {
+		assert.False(t, placeholder.Is(value), value)
+	}
+}
+
+func TestPlaceholdersInURLs(t *testing.T) {
+	for value, want := range map[string]bool{
+		"db://u:changeme@db":           true,
+		"db://<user>:<password>@db":    true,
+		"https://your-project.example": true,
+		"db://u:postgres@db/todo":      false,
+	} {
+		assert.Equal(t, want, placeholder.In(value), value)
+	}
+}
