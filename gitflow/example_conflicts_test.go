@@ -3,7 +3,6 @@ package gitflow_test
 import (
 	"context"
 	"fmt"
-	"log"
 
 	"github.com/toolbelt/toolbelt/gitflow"
 )
@@ -15,7 +14,8 @@ func ExampleRepo_Resolve_edits() {
 
 	report, err := repo.Conflicts(ctx, "")
 	if err != nil {
-		log.Fatal(err)
+		fmt.Println(err)
+		return
 	}
 	var edits []gitflow.HunkEdit
 	for _, file := range report.Conflicted {
@@ -26,7 +26,8 @@ func ExampleRepo_Resolve_edits() {
 	}
 	_, err = repo.Resolve(ctx, gitflow.ResolveRequest{Action: gitflow.ResolveReplace, Edits: edits, Run: true})
 	if err != nil {
-		log.Fatal(err)
+		fmt.Println(err)
+		return
 	}
 	result, err := repo.Resolve(ctx, gitflow.ResolveRequest{Action: gitflow.ResolveContinue, Run: true})
 	fmt.Println(result.InProgress, err)
@@ -40,7 +41,8 @@ func ExampleParseConflicts_longStatus() {
 
 	report, err := gitflow.ParseConflicts(status, gitflow.FormatAuto)
 	if err != nil {
-		log.Fatal(err)
+		fmt.Println(err)
+		return
 	}
 	fmt.Println(report.Operation, report.Paths, report.ContinueCommand)
 	// Output: merge [app.go] git merge --continue

@@ -20,7 +20,7 @@ import (
 // While the file ../stop exists, git is ended as it writes a file named *.stop.
 const stoppableSeries = `
 	put .gitattributes '*.stop filter=stop\n'; put f 0
-	git config filter.stop.smudge 'test ! -e ../stop || kill $PPID; cat'
+	git config filter.stop.smudge 'test ! -e ../stop || kill $(cat ../stop) $PPID; cat'
 	git config filter.stop.clean cat
 	on topic
 	put f 2 c1
@@ -40,7 +40,8 @@ func TestAnInterruptedStepIsRefusedAndCanBeAborted(t *testing.T) {
 	for _, test := range []struct{ name, setup, branch string }{
 		{"inside a pick", "on topic; " + stop + "git rebase -X theirs main", "topic"},
 		{"inside the pick after a conflict", settled + stop + rebaseGoOn, "topic"},
-		{"in the first checkout", "on work; " + stop + "git rebase --force-rebase topic", "work"},
+		// Git 2.30 leaves that to a second process, so the first is named to be ended too.
+		{"in the first checkout", "on work; sh -c 'echo $$ > ../stop; exec git rebase topic'", "work"},
 		{"with a file half written", settled + stop + rebaseGoOn + " || write new/a half", "topic"},
 		{"with an ignored file written", settled + "echo new > .git/info/exclude; " + stop + rebaseGoOn, "topic"},
 		{
@@ -160,7 +161,7 @@ func TestRandomlyStoppedStepsLoseNothing(t *testing.T) {
 			if f.conflicts(nil).InProgress && f.call(resolveTool, run("continue")).Err != nil {
 				f.must(resolveTool, run("abort"))
 			}
-			assert.False(t, f.conflicts(nil).InProgress)
+			assert.Empty(t, f.conflicts(nil).Operation, f.sh("ls .git"))
 			require.Equal(t, "## topic\n", f.sh("git status -sb --ignored"))
 			if f.sh("git rev-parse topic") != original {
 				assert.Equal(t, "c4\nc3\nc2\nc1\n", f.sh("git log --format=%s main..topic"))

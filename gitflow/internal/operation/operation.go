@@ -7,6 +7,7 @@
 package operation
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -111,9 +112,7 @@ func readRecords(s *git.Session) records {
 		list()
 	}
 	present := slices.DeleteFunc(slices.Clone(recordNames), func(name string) bool { return !found.hasAny(name) })
-	for name, lines := range s.ReadFiles(s.GitDir, present...) {
-		found[name] = lines
-	}
+	maps.Copy(found, s.ReadFiles(s.GitDir, present...))
 	return found
 }
 
