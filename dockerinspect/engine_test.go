@@ -16,17 +16,43 @@ import (
 	"github.com/toolbelt/toolbelt/internal/tooltest"
 )
 
-// eachCLI runs a test with every distinct docker on the PATH.
-func eachCLI(t *testing.T, test func(*testing.T, *dockerinspect.Inspector)) {
+// eachExecutor runs a test with every distinct docker on the PATH, and with the engine's socket.
+func eachExecutor(t *testing.T, test func(*testing.T, dockerinspect.Config)) {
 	t.Helper()
 	for _, cli := range enginetest.Installed("docker") {
 		t.Run(strings.ReplaceAll(cli, "/", "_"), func(t *testing.T) {
-			test(t, inspector(t, dockerinspect.Config{DockerPath: cli, Timeout: patience}))
+			test(t, dockerinspect.Config{DockerPath: cli, Timeout: patience})
 		})
 	}
+	t.Run("socket", func(t *testing.T) {
+		executor := dockerinspect.SocketExecutor{Path: enginetest.Socket(t)}
+		test(t, dockerinspect.Config{Executor: executor, Timeout: patience})
+	})
 }
 
-func logs(t *testing.T, in *dockerinspect.Inspector, r dockerinspect.LogsRequest) dockerinspect.Log {
+func eachInspector(t *testing.T, test func(*testing.T, *dockerinspect.Inspector)) {
+	t.Helper()
+	eachExecutor(t, func(t *testing.T, config dockerinspect.Config) { test(t, inspector(t, config)) })
+}
+
+// requireSameAnswer fails unless all executors give a tool's call the same result. It returns that.
+func requireSameAnswer(t *testing.T, tool string, args tooltest.Args) tooltest.Result {
+	t.Helper()
+	var first tooltest.Result
+	eachInspector(t, func(t *testing.T, in *dockerinspect.Inspector) {
+		r := tooltest.Call(t, in.Tools(), tool, args)
+		require.NoError(t, r.Err)
+		requireNoSecret(t, string(r.JSON))
+		delete(r.Fields, "command") // it names the CLI
+		if first.Fields == nil {
+			first = r
+		}
+		require.Equal(t, first.Fields, r.Fields)
+	})
+	return first
+}
+
+func logs(t *testing.T, in *dockerinspect.Inspector, r request) dockerinspect.Log {
 	t.Helper()
 	result, err := in.Logs(t.Context(), r)
 	require.NoError(t, err)
@@ -56,7 +82,10 @@ func requireListed(t *testing.T, in *dockerinspect.Inspector, engine *enginetest
 	assert.Len(t, c.ID, 64)
 	assert.Contains(t, c.Image, engine.Image)
 	assert.Contains(t, c.Status, "Up")
-	assert.Equal(t, []string{name, "running", "shop", "api"}, []string{c.Name, string(c.State), c.ComposeProject, c.ComposeService})
+	assert.Equal(t, name, c.Name)
+	assert.Equal(t, dockerinspect.StateRunning, c.State)
+	assert.Equal(t, "shop", c.ComposeProject)
+	assert.Equal(t, "api", c.ComposeService)
 
 	result, err = in.PS(t.Context(), dockerinspect.PSRequest{Name: name[:len(name)-1] + "."})
 	require.NoError(t, err)
@@ -74,7 +103,7 @@ func TestEngine(t *testing.T) {
 
 	run("running", func(t *testing.T) {
 		name := engine.Start(t, enginetest.Serve, labelled...)
-		eachCLI(t, func(t *testing.T, in *dockerinspect.Inspector) {
+		eachInspector(t, func(t *testing.T, in *dockerinspect.Inspector) {
 			requireListed(t, in, engine, name)
 			got := inspect(t, in, name)
 			assert.Contains(t, got.Container.EnvKeys, "TOKEN")
@@ -85,12 +114,68 @@ func TestEngine(t *testing.T) {
 
 	run("exited", func(t *testing.T) {
 		name := engine.Run(t, enginetest.Crash)
-		eachCLI(t, func(t *testing.T, in *dockerinspect.Inspector) {
-			assert.Contains(t, tooltest.Call(t, in.Tools(), "docker_ps", tooltest.Args{"name": name}).Fields["message"], "stopped containers are hidden")
-			assert.Len(t, tooltest.Call(t, in.Tools(), "docker_ps", tooltest.Args{"name": name, "all": true}).Fields["containers"], 1)
+		eachInspector(t, func(t *testing.T, in *dockerinspect.Inspector) {
+			running := tooltest.Call(t, in.Tools(), "docker_ps", tooltest.Args{"name": name})
+			assert.Contains(t, running.Fields["message"], "stopped containers are hidden")
+			assert.Empty(t, running.Fields["containers"])
+			all := tooltest.Call(t, in.Tools(), "docker_ps", tooltest.Args{"name": name, "all": true})
+			assert.Len(t, all.Fields["containers"], 1)
+
 			assert.Contains(t, inspect(t, in, name).Diagnosis, "exit code 1")
-			assert.Equal(t, dockerinspect.Log{Lines: []string{"starting", "fatal: cannot reach the database"}, ErrorLines: 1, Scanned: 2},
-				logs(t, in, dockerinspect.LogsRequest{Container: name, Since: dockerinspect.Moment{Ago: 48 * time.Hour}}))
+			want := dockerinspect.Log{
+				Lines: []string{"starting", "fatal: cannot reach the database"}, ErrorLines: 1, Scanned: 2,
+			}
+			assert.Equal(t, want, logs(t, in, request{Container: name, Since: dockerinspect.Moment{Ago: time.Hour}}))
+			assert.Empty(t, logs(t, in, request{Container: name, Until: dockerinspect.Moment{Ago: time.Hour}}).Lines)
+		})
+	})
+
+	run("networks, mounts, ports and usage", func(t *testing.T) {
+		network := engine.Network(t)
+		dir := t.TempDir()
+		name := engine.StartOn(t, network, enginetest.Serve, "--network-alias", "db", "--env", "EMPTY=",
+			"--volume", dir+":/conf:ro", "--tmpfs", "/run", "--expose", "9000-9002", "--publish", "127.0.0.1::80")
+		var got dockerinspect.InspectResult
+		requireSameAnswer(t, "docker_inspect", tooltest.Args{"container": name}).Into(t, &got)
+		assert.Equal(t, []dockerinspect.Network{{Name: network, Aliases: []string{"db"}}}, got.Container.Networks)
+		assert.Equal(t, []string{"EMPTY"}, got.Container.EmptyEnvKeys)
+		assert.Equal(t, []dockerinspect.Mount{
+			{Type: "bind", Source: dir, Target: "/conf", ReadOnly: true},
+			{Type: "tmpfs", Target: "/run"},
+		}, got.Container.Mounts)
+
+		eachInspector(t, func(t *testing.T, in *dockerinspect.Inspector) {
+			listed, err := in.PS(t.Context(), dockerinspect.PSRequest{Name: name, Usage: true})
+			require.NoError(t, err)
+			require.Len(t, listed.Containers, 1)
+			c := listed.Containers[0]
+			assert.Regexp(t, `^9000-9002/tcp, 127.0.0.1:\d+->80/tcp$`, c.Ports)
+			require.NotNil(t, c.Usage)
+			assert.Positive(t, c.Usage.Memory)
+			assert.Greater(t, c.Usage.MemoryLimit, c.Usage.Memory)
+		})
+	})
+
+	run("one panic in a noisy log", func(t *testing.T) {
+		name := engine.Run(t, enginetest.Noisy, "--env", "TOKEN="+secret)
+		var got dockerinspect.Log
+		requireSameAnswer(t, "docker_logs", tooltest.Args{"container": name, "summary": true}).Into(t, &got)
+		require.Len(t, got.Groups, 3)
+		assert.True(t, got.Groups[0].Error)
+		assert.Regexp(t, `(?s)^panic: the cart is empty\n.*goroutine 1 .*workload_test\.go`, got.Groups[0].Sample)
+		assert.Equal(t, "logging in with <hidden:TOKEN>", got.Groups[1].Sample)
+		assert.Equal(t, 20_000, got.Groups[2].Count)
+
+		inFrame := tooltest.Args{"container": name, "grep": "workload_test.go", "context": 1, "stream": "stderr"}
+		requireSameAnswer(t, "docker_logs", inFrame).Into(t, &got)
+		assert.Equal(t, "panic: the cart is empty", got.Lines[0])
+	})
+
+	run("paging through both streams", func(t *testing.T) {
+		name := engine.Run(t, enginetest.Race)
+		eachInspector(t, func(t *testing.T, in *dockerinspect.Inspector) {
+			want := strings.Fields(repeat(4000, "line-# "))
+			assert.ElementsMatch(t, want, pageThrough(t, in.Tools(), tooltest.Args{"container": name, "tail": 400}))
 		})
 	})
 
@@ -98,7 +183,7 @@ func TestEngine(t *testing.T) {
 		name := engine.Start(t, enginetest.Serve)
 		engine.Do(t, "kill", name)
 		engine.Await(t, name, "{{.State.Status}}", "exited")
-		eachCLI(t, func(t *testing.T, in *dockerinspect.Inspector) {
+		eachInspector(t, func(t *testing.T, in *dockerinspect.Inspector) {
 			assert.Contains(t, inspect(t, in, name).Diagnosis, "SIGKILL")
 		})
 	})
@@ -115,7 +200,7 @@ func TestEngine(t *testing.T) {
 				break
 			}
 		}
-		eachCLI(t, func(t *testing.T, in *dockerinspect.Inspector) {
+		eachInspector(t, func(t *testing.T, in *dockerinspect.Inspector) {
 			got := inspect(t, in, name)
 			assert.Equal(t, int64(32<<20), got.Container.MemoryLimit)
 			assert.Contains(t, got.Diagnosis, "out of memory at its limit of 32 MiB")
@@ -123,9 +208,10 @@ func TestEngine(t *testing.T) {
 	})
 
 	run("unhealthy", func(t *testing.T) {
-		name := engine.Start(t, enginetest.Serve, "--health-cmd", "probe "+secret, "--health-interval", "500ms", "--health-retries", "1")
+		name := engine.Start(t, enginetest.Serve,
+			"--health-cmd", "probe "+secret, "--health-interval", "500ms", "--health-retries", "1")
 		engine.Await(t, name, "{{.State.Health.Status}}", "unhealthy")
-		eachCLI(t, func(t *testing.T, in *dockerinspect.Inspector) {
+		eachInspector(t, func(t *testing.T, in *dockerinspect.Inspector) {
 			got := inspect(t, in, name)
 			assert.Contains(t, got.Diagnosis, "probe has failed")
 			assert.Contains(t, got.Container.Health.LastOutput, "/bin/sh", "the image has no shell")
@@ -135,7 +221,7 @@ func TestEngine(t *testing.T) {
 	run("restarting", func(t *testing.T) {
 		name := engine.Start(t, enginetest.Crash, "--restart", "always")
 		engine.Await(t, name, `{{ne (print .RestartCount) "0"}}`, "true")
-		eachCLI(t, func(t *testing.T, in *dockerinspect.Inspector) {
+		eachInspector(t, func(t *testing.T, in *dockerinspect.Inspector) {
 			got := inspect(t, in, name)
 			assert.Equal(t, "always", got.Container.RestartPolicy)
 			assert.Contains(t, got.Diagnosis, "crash loop")
@@ -143,9 +229,10 @@ func TestEngine(t *testing.T) {
 	})
 
 	run("a whole command line as the program", func(t *testing.T) {
-		name := engine.Create(t, enginetest.Serve, "--entrypoint", "/serve --token "+secret, "--publish", "127.0.0.1:8080:80")
+		name := engine.Create(t, enginetest.Serve,
+			"--entrypoint", "/serve --token "+secret, "--publish", "127.0.0.1:8080:80")
 		require.Error(t, exec.Command(engine.CLI, "start", name).Run())
-		eachCLI(t, func(t *testing.T, in *dockerinspect.Inspector) {
+		eachInspector(t, func(t *testing.T, in *dockerinspect.Inspector) {
 			got := inspect(t, in, name)
 			assert.Contains(t, got.Container.Error, "[command]")
 			assert.Equal(t, "127.0.0.1:8080->80/tcp", got.Container.Ports)
@@ -155,20 +242,20 @@ func TestEngine(t *testing.T) {
 
 	run("a terminal", func(t *testing.T) {
 		name := engine.Run(t, enginetest.Colour, "--tty")
-		eachCLI(t, func(t *testing.T, in *dockerinspect.Inspector) {
-			assert.Equal(t, []string{"red", "plain"}, logs(t, in, dockerinspect.LogsRequest{Container: name}).Lines)
+		eachInspector(t, func(t *testing.T, in *dockerinspect.Inspector) {
+			assert.Equal(t, []string{"red", "plain"}, logs(t, in, request{Container: name}).Lines)
 		})
 	})
 
 	run("a line of 100 kB", func(t *testing.T) {
 		name := engine.Run(t, enginetest.LongLine)
-		eachCLI(t, func(t *testing.T, in *dockerinspect.Inspector) {
-			found := logs(t, in, dockerinspect.LogsRequest{Container: name, Grep: "NEEDLE"})
+		eachInspector(t, func(t *testing.T, in *dockerinspect.Inspector) {
+			found := logs(t, in, request{Container: name, Grep: "NEEDLE"})
 			require.Len(t, found.Lines, 1)
 			assert.Regexp(t, `^…語+needley+… \[truncated from 1000\d\d bytes\]$`, found.Lines[0])
-			assert.Empty(t, logs(t, in, dockerinspect.LogsRequest{Container: name, Grep: "Z "}).Lines, "no piece's stamp is left")
+			assert.Empty(t, logs(t, in, request{Container: name, Grep: "Z "}).Lines, "no piece's stamp is left")
 
-			all := logs(t, in, dockerinspect.LogsRequest{Container: name, Tail: 3})
+			all := logs(t, in, request{Container: name, Tail: 3})
 			require.Len(t, all.Lines, 3, "the engine's tail counts pieces")
 			assert.Equal(t, "before", all.Lines[0])
 			assert.False(t, all.Truncated)
@@ -177,52 +264,58 @@ func TestEngine(t *testing.T) {
 
 	run("interleaved streams", func(t *testing.T) {
 		name := engine.Run(t, enginetest.Interleave)
-		eachCLI(t, func(t *testing.T, in *dockerinspect.Inspector) {
-			assert.Equal(t, strings.Split(strings.TrimSpace(repeat(10, "line #\n")), "\n"), logs(t, in, dockerinspect.LogsRequest{Container: name}).Lines)
-			assert.Equal(t, []string{"line 7", "line 9"}, logs(t, in, dockerinspect.LogsRequest{Container: name, Stream: dockerinspect.Stderr, Tail: 2}).Lines)
+		eachInspector(t, func(t *testing.T, in *dockerinspect.Inspector) {
+			all := strings.Split(strings.TrimSpace(repeat(10, "line #\n")), "\n")
+			assert.Equal(t, all, logs(t, in, request{Container: name}).Lines)
+			stderr := logs(t, in, request{Container: name, Stream: dockerinspect.Stderr, Tail: 2})
+			assert.Equal(t, []string{"line 7", "line 9"}, stderr.Lines)
 
-			stamp, _, _ := strings.Cut(logs(t, in, dockerinspect.LogsRequest{Container: name, Timestamps: true}).Lines[4], " ")
+			stamp, _, _ := strings.Cut(logs(t, in, request{Container: name, Timestamps: true}).Lines[4], " ")
 			until, err := dockerinspect.ParseMoment(stamp)
 			require.NoError(t, err)
-			assert.Equal(t, []string{"line 3", "line 4"}, logs(t, in, dockerinspect.LogsRequest{Container: name, Until: until, Tail: 2}).Lines)
-			assert.Empty(t, engine.Do(t, "logs", "--tail", "2", "--until", stamp, name), "the engine alone takes the tail first")
+			earlier := logs(t, in, request{Container: name, Until: until, Tail: 2})
+			assert.Equal(t, []string{"line 3", "line 4"}, earlier.Lines)
+			bare := engine.Do(t, "logs", "--tail", "2", "--until", stamp, name)
+			assert.Empty(t, bare, "the engine alone takes the tail first")
 		})
 	})
 
 	run("200,000 lines", func(t *testing.T) {
 		name := engine.Run(t, enginetest.Flood)
-		eachCLI(t, func(t *testing.T, in *dockerinspect.Inspector) {
-			newest := logs(t, in, dockerinspect.LogsRequest{Container: name, Tail: 1000})
+		eachInspector(t, func(t *testing.T, in *dockerinspect.Inspector) {
+			newest := logs(t, in, request{Container: name, Tail: 1000})
 			require.Len(t, newest.Lines, 400)
 			assert.Contains(t, newest.Lines[399], "request 199999 ")
 			assert.True(t, newest.Truncated)
 
-			oldest := logs(t, in, dockerinspect.LogsRequest{Container: name, Grep: "request 150000 "})
+			oldest := logs(t, in, request{Container: name, Grep: "request 150000 "})
 			assert.Len(t, oldest.Lines, 1)
 			assert.Equal(t, 50_000, oldest.Scanned)
-			beyond := logs(t, in, dockerinspect.LogsRequest{Container: name, Grep: "request 149999 "})
+			beyond := logs(t, in, request{Container: name, Grep: "request 149999 "})
 			assert.Empty(t, beyond.Lines)
 			assert.True(t, beyond.Truncated)
+			assert.Len(t, logs(t, in, request{Container: name, Grep: "request 149999 ", Until: beyond.Next}).Lines, 1)
 		})
 	})
 
 	run("a driver that keeps nothing", func(t *testing.T) {
 		name := engine.Run(t, enginetest.Crash, "--log-driver", "none")
-		eachCLI(t, func(t *testing.T, in *dockerinspect.Inspector) {
-			_, err := in.Logs(t.Context(), dockerinspect.LogsRequest{Container: name})
+		eachInspector(t, func(t *testing.T, in *dockerinspect.Inspector) {
+			_, err := in.Logs(t.Context(), request{Container: name})
 			assert.ErrorContains(t, err, "keeps no logs")
 		})
 	})
 
 	run("no such container", func(t *testing.T) {
-		eachCLI(t, requireNoSuchContainer)
+		eachInspector(t, requireNoSuchContainer)
 	})
 }
 
 func requireNoSuchContainer(t *testing.T, in *dockerinspect.Inspector) {
 	t.Helper()
 	for _, tool := range []string{"docker_logs", "docker_inspect"} {
-		assert.ErrorIs(t, tooltest.Call(t, in.Tools(), tool, tooltest.Args{"container": "toolbelt-test-absent"}).Err, toolbelt.ErrNotFound)
+		r := tooltest.Call(t, in.Tools(), tool, tooltest.Args{"container": "toolbelt-test-absent"})
+		assert.ErrorIs(t, r.Err, toolbelt.ErrNotFound)
 	}
 }
 
@@ -233,11 +326,11 @@ func TestARealCLIWithNoDaemon(t *testing.T) {
 	t.Setenv("DOCKER_CONFIG", t.TempDir())
 	t.Setenv("DOCKER_CONTEXT", "")
 	t.Setenv("DOCKER_HOST", "unix://"+filepath.Join(t.TempDir(), "s"))
-	eachCLI(t, func(t *testing.T, in *dockerinspect.Inspector) {
-		_, err := in.PS(t.Context(), dockerinspect.PSRequest{})
+	for _, cli := range enginetest.Installed("docker") {
+		_, err := inspector(t, dockerinspect.Config{DockerPath: cli}).PS(t.Context(), dockerinspect.PSRequest{})
 		require.ErrorIs(t, err, toolbelt.ErrCommandFailed)
 		assert.ErrorContains(t, err, "the daemon is not running")
-	})
+	}
 }
 
 func TestPodman(t *testing.T) {
@@ -246,7 +339,8 @@ func TestPodman(t *testing.T) {
 	}
 	engine := enginetest.New(t, "podman")
 	in := inspector(t, dockerinspect.Config{DockerPath: "podman", Timeout: patience})
-	modest := []string{"--ulimit", "nofile=1024:1024", "--ulimit", "nproc=1024:1024"} // its defaults pass some hosts' limits
+	// Its defaults pass some hosts' limits.
+	modest := []string{"--ulimit", "nofile=1024:1024", "--ulimit", "nproc=1024:1024"}
 
 	requireListed(t, in, engine, engine.Start(t, enginetest.Serve, append(modest, labelled...)...))
 	requireNoSuchContainer(t, in)
@@ -255,8 +349,13 @@ func TestPodman(t *testing.T) {
 	got := inspect(t, in, crashed)
 	assert.Contains(t, got.Diagnosis, "exit code 1")
 	assert.Nil(t, got.Container.Health)
-	assert.Equal(t, []string{"starting", "fatal: cannot reach the database"}, logs(t, in, dockerinspect.LogsRequest{Container: crashed}).Lines)
+	lines := []string{"starting", "fatal: cannot reach the database"}
+	assert.Equal(t, lines, logs(t, in, request{Container: crashed}).Lines)
+	assert.Empty(t, logs(t, in, request{Container: crashed, Until: dockerinspect.Moment{Ago: time.Hour}}).Lines)
+
+	interleaved := engine.Run(t, enginetest.Interleave, modest...)
+	assert.Len(t, pageThrough(t, in.Tools(), tooltest.Args{"container": interleaved, "tail": 3}), 10)
 
 	coloured := engine.Run(t, enginetest.Colour, append(modest, "--tty")...)
-	assert.Equal(t, []string{"red", "plain"}, logs(t, in, dockerinspect.LogsRequest{Container: coloured}).Lines)
+	assert.Equal(t, []string{"red", "plain"}, logs(t, in, request{Container: coloured}).Lines)
 }

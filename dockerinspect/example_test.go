@@ -15,11 +15,21 @@ import (
 type crashedEngine struct{}
 
 func (crashedEngine) Run(_ context.Context, c toolbelt.Command) (toolbelt.Output, error) {
-	return toolbelt.Output{Stdout: []byte(map[string]string{
-		"ps":        `{"ID":"4f1c","Names":"shop-api-1","State":"exited","Status":"Exited (137) 2 minutes ago"}`,
-		"logs":      "2026-03-01T10:00:00Z loading the catalogue\n2026-03-01T10:00:09Z ERROR cache is 98% full\n",
-		"container": `[{"Name":"/shop-api-1","State":{"Status":"exited","ExitCode":137,"OOMKilled":true},"HostConfig":{"Memory":67108864}}]`,
-	}[c.Argv[1]])}, nil
+	answers := map[string]string{
+		"ps": `{"ID":"4f1c","Names":"shop-api-1","State":"exited","Status":"Exited (137) 2 minutes ago"}`,
+		"container": `[{
+			"Name": "/shop-api-1",
+			"State": {"Status": "exited", "ExitCode": 137, "OOMKilled": true},
+			"Config": {"Env": ["DB_PASSWORD=not-for-the-model"]},
+			"HostConfig": {"Memory": 67108864}
+		}]`,
+		"logs": `2026-03-01T10:00:00Z INFO logging in with not-for-the-model
+2026-03-01T10:00:01Z INFO GET /items/12 took 3ms
+2026-03-01T10:00:02Z INFO GET /items/7 took 41ms
+2026-03-01T10:00:09Z ERROR cache is 98% full
+`,
+	}
+	return toolbelt.Output{Stdout: []byte(answers[c.Argv[1]])}, nil
 }
 
 func ExampleInspector_Tools() {
@@ -29,11 +39,40 @@ func ExampleInspector_Tools() {
 	}
 	for _, tool := range docker.Tools() {
 		if tool.Name == "docker_logs" {
-			fmt.Printf("%s\n", tool.Call(context.Background(), []byte(`{"container": "shop-api-1", "grep": "error"}`)).JSON)
+			result := tool.Call(context.Background(), []byte(`{"container": "shop-api-1", "grep": "error"}`))
+			fmt.Printf("%s\n", result.JSON)
 		}
 	}
 	// Output:
-	// {"ok":true,"message":"1 line of the 2 searched","command":"docker logs --timestamps --tail 50001 shop-api-1","exitCode":0,"lines":["ERROR cache is 98% full"],"truncated":false,"errorLines":1,"scanned":2}
+	// {"ok":true,"message":"1 line of the 4 searched","command":"docker logs --timestamps --tail 50001 shop-api-1","exitCode":0,"lines":["ERROR cache is 98% full"],"truncated":false,"errorLines":1,"scanned":4}
+}
+
+func ExampleInspector_Logs_summary() {
+	ctx := context.Background()
+	docker, err := dockerinspect.New(dockerinspect.Config{Executor: crashedEngine{}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	result, err := docker.Logs(ctx, dockerinspect.LogsRequest{Container: "shop-api-1", Summary: true})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, group := range result.Groups {
+		fmt.Println(group.Count, group.Sample)
+	}
+	// Output:
+	// 1 ERROR cache is 98% full
+	// 1 INFO logging in with <hidden:DB_PASSWORD>
+	// 2 INFO GET /items/7 took 41ms
+}
+
+func ExampleSocketExecutor() {
+	docker, err := dockerinspect.New(dockerinspect.Config{Executor: dockerinspect.SocketExecutor{}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(docker.Tools()[0].Name)
+	// Output: docker_ps
 }
 
 func ExampleInspector_PS() {
@@ -65,11 +104,12 @@ func ExampleInspector_Logs() {
 }
 
 func ExampleInspector_Inspect() {
+	ctx := context.Background()
 	docker, err := dockerinspect.New(dockerinspect.Config{Executor: crashedEngine{}})
 	if err != nil {
 		log.Fatal(err)
 	}
-	result, err := docker.Inspect(context.Background(), "shop-api-1")
+	result, err := docker.Inspect(ctx, "shop-api-1")
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -78,7 +118,8 @@ func ExampleInspector_Inspect() {
 }
 
 func ExamplePlanLogs() {
-	command, err := dockerinspect.PlanLogs(dockerinspect.LogsRequest{Container: "web", Since: dockerinspect.Moment{Ago: time.Hour}})
+	lastHour := dockerinspect.LogsRequest{Container: "web", Since: dockerinspect.Moment{Ago: time.Hour}}
+	command, err := dockerinspect.PlanLogs(lastHour)
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -105,7 +146,10 @@ func ExampleParsePS() {
 }
 
 func ExampleParseInspect() {
-	details, err := dockerinspect.ParseInspect([]byte(`[{"State":{"Status":"exited","ExitCode":139},"Config":{"Env":["TOKEN=not-for-the-model"]}}]`))
+	details, err := dockerinspect.ParseInspect([]byte(`[{
+		"State": {"Status": "exited", "ExitCode": 139},
+		"Config": {"Env": ["TOKEN=not-for-the-model"]}
+	}]`))
 	if err != nil {
 		log.Fatal(err)
 	}

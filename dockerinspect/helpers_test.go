@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -27,12 +28,16 @@ func requireNoSecret(t testing.TB, shown string) {
 
 // script is an Executor that gives one answer, and records what it was asked.
 type script struct {
-	out      toolbelt.Output
-	err      error
+	out toolbelt.Output
+	err error
+
+	mu       sync.Mutex
 	commands []toolbelt.Command
 }
 
 func (s *script) Run(_ context.Context, c toolbelt.Command) (toolbelt.Output, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	s.commands = append(s.commands, c)
 	return s.out, s.err
 }
@@ -82,7 +87,8 @@ const patience = 10 * time.Minute
 func repeat(n int, text string) string {
 	var b strings.Builder
 	for i := range n {
-		b.WriteString(strings.ReplaceAll(strings.ReplaceAll(text, "#", strconv.Itoa(i)), "@", strconv.Itoa(i+1)))
+		counted := strings.ReplaceAll(text, "#", strconv.Itoa(i))
+		b.WriteString(strings.ReplaceAll(counted, "@", strconv.Itoa(i+1)))
 	}
 	return b.String()
 }

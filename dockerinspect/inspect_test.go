@@ -20,27 +20,57 @@ func inspected(state string) string {
 		"Id": "a1", "Name": "/api", "Path": "serve \"SECRET\"", "Args": ["SECRET"], "RestartCount": 0,
 		"State": {"StartedAt": "2026-03-01T10:00:00Z", "FinishedAt": "0001-01-01T00:00:00Z", `+state+`},
 		"Config": {
-			"Image": "api:1", "Env": ["TOKEN=SECRET", "BARE", "A=b=SECRET"], "Cmd": ["SECRET"], "Entrypoint": "SECRET",
+			"Image": "api:1", "Env": ["TOKEN=SECRET", "BARE", "A=b=SECRET"],
+			"Cmd": ["SECRET"], "Entrypoint": "SECRET",
 			"Healthcheck": {"Test": ["CMD", "curl -u SECRET"]},
 			"Labels": {"auth": "SECRET", "com.docker.compose.project": "shop", "com.docker.compose.service": "api"}
 		},
 		"HostConfig": {
-			"Memory": 67108864, "RestartPolicy": {"Name": ""}, "LogConfig": {"Type": "splunk", "Config": {"token": "SECRET"}},
-			"PortBindings": {"80/tcp": [{"HostIp": "", "HostPort": "8080"}, {"HostIp": "::", "HostPort": "8080"}], "443/tcp": null}
+			"Memory": 67108864, "RestartPolicy": {"Name": ""},
+			"LogConfig": {"Type": "splunk", "Config": {"token": "SECRET"}},
+			"Tmpfs": {"/run": "ro,size=1m"},
+			"PortBindings": {
+				"80/tcp": [{"HostIp": "", "HostPort": "8080"}, {"HostIp": "::", "HostPort": "8080"}],
+				"443/tcp": null
+			}
 		},
-		"NetworkSettings": {"Ports": {}}
+		"NetworkSettings": {
+			"Ports": {},
+			"Networks": {"front": {"Aliases": ["api", "api"]}, "back": {"Aliases": null}}
+		},
+		"Mounts": [
+			{"Type": "volume", "Name": "shop_data", "Source": "/var/lib/docker/v", "Destination": "/data", "RW": true},
+			{"Type": "bind", "Source": "/srv/api.conf", "Destination": "/api.conf", "RW": false}
+		]
 	}]`, "SECRET", secret)
 }
 
 func TestParseInspect(t *testing.T) {
-	got, err := dockerinspect.ParseInspect([]byte(inspected(`"Status": "running",
-		"Health": {"Status": "unhealthy", "FailingStreak": 2, "Log": [{"Output": "old"}, {"Output": "\u001b[31mrefused\r\n"}]}`)))
+	got, err := dockerinspect.ParseInspect([]byte(inspected(`"Status": "running", "Health": {
+		"Status": "unhealthy", "FailingStreak": 2, "Log": [{"Output": "old"}, {"Output": "\u001b[31mrefused\r\n"}]
+	}`)))
 	require.NoError(t, err)
 	assert.Equal(t, dockerinspect.Details{
-		ID: "a1", Name: "api", Image: "api:1", State: dockerinspect.StateRunning, StartedAt: time.Date(2026, 3, 1, 10, 0, 0, 0, time.UTC),
-		RestartPolicy: "no", MemoryLimit: 64 << 20, Health: &dockerinspect.Health{Status: "unhealthy", FailingStreak: 2, LastOutput: "refused"},
-		Ports: "443/tcp, 0.0.0.0:8080->80/tcp, [::]:8080->80/tcp", EnvKeys: []string{"A", "BARE", "TOKEN"}, EmptyEnvKeys: []string{"BARE"},
-		ComposeProject: "shop", ComposeService: "api", LogDriver: "splunk",
+		ID:             "a1",
+		Name:           "api",
+		Image:          "api:1",
+		State:          dockerinspect.StateRunning,
+		StartedAt:      time.Date(2026, 3, 1, 10, 0, 0, 0, time.UTC),
+		RestartPolicy:  "no",
+		MemoryLimit:    64 << 20,
+		Health:         &dockerinspect.Health{Status: "unhealthy", FailingStreak: 2, LastOutput: "refused"},
+		Ports:          "443/tcp, 0.0.0.0:8080->80/tcp, [::]:8080->80/tcp",
+		EnvKeys:        []string{"A", "BARE", "TOKEN"},
+		EmptyEnvKeys:   []string{"BARE"},
+		ComposeProject: "shop",
+		ComposeService: "api",
+		LogDriver:      "splunk",
+		Networks:       []dockerinspect.Network{{Name: "back"}, {Name: "front", Aliases: []string{"api"}}},
+		Mounts: []dockerinspect.Mount{
+			{Type: "bind", Source: "/srv/api.conf", Target: "/api.conf", ReadOnly: true},
+			{Type: "volume", Source: "shop_data", Target: "/data"},
+			{Type: "tmpfs", Target: "/run", ReadOnly: true},
+		},
 	}, got)
 }
 
@@ -50,12 +80,22 @@ var states = []struct{ state, want string }{
 	{`"Status": "running", "Health": {"Status": "healthy"}`, "running and healthy"},
 	{`"Status": "running", "Health": {"Status": "starting"}`, "not passed yet"},
 	{`"Status": "running", "Healthcheck": {"Status": "unhealthy", "FailingStreak": 3}`, "failed 3 times in a row"},
-	{`"Status": "running", "Health": {"Status": "unhealthy", "Log": [{"Output": "exec: \"curl -u SECRET\": not found"}]}`, "unhealthy"},
+	{
+		`"Status": "running", "Health": {"Status": "unhealthy",
+		"Log": [{"Output": "exec: \"curl -u SECRET\": not found"}]}`,
+		"unhealthy",
+	},
 	{`"Status": "running", "OOMKilled": true`, "one of its processes was killed"},
+	{`"Status": "running", "Health": {"Status": "unhealthy", "Log": [{"Output": "GET /?t=SECRET"}]}`, "unhealthy"},
+	{`"Status": "exited", "OOMKilled": true`, "lost a child process that ran out of memory at its limit of 64 MiB"},
+	{`"Status": "exited", "ExitCode": 1, "OOMKilled": true`, "later ended with exit code 1"},
 	{`"Status": "paused"`, "paused"},
 	{`"Status": "removing"`, "being removed"},
 	{`"Status": "dead"`, "dead"},
-	{`"Status": "restarting", "ExitCode": 137, "OOMKilled": true`, "crash loop, with 0 restarts so far: it ran out of memory"},
+	{
+		`"Status": "restarting", "ExitCode": 137, "OOMKilled": true`,
+		"crash loop, with 0 restarts so far: it ran out of memory",
+	},
 	{`"Status": "exited"`, "finished normally"},
 	{`"Status": "exited", "ExitCode": 2, "Health": {"Status": "unhealthy"}`, "failed with exit code 2"},
 	{`"Status": "exited", "ExitCode": 255`, "failed with exit code 255"},
@@ -66,11 +106,31 @@ var states = []struct{ state, want string }{
 	{`"Status": "exited", "ExitCode": 143`, "stopped by signal SIGTERM"},
 	{`"Status": "exited", "ExitCode": 126`, "could not execute"},
 	{`"Status": "exited", "ExitCode": 127`, "command not found"},
-	{`"Status": "created", "ExitCode": 127, "Error": "exec: \"serve \\\"SECRET\\\"\": stat serve \"SECRET\": no such file"`, "command not found"},
-	{`"Status": "created", "ExitCode": 127, "Error": "exec: \"mount-data\": executable file not found in $PATH"`, "command not found"},
-	{`"Status": "created", "ExitCode": 127, "Error": "error mounting \"/a\": not a directory"`, "could not be started"},
-	{`"Status": "created", "ExitCode": 128, "Error": "invalid environment variable: TOKEN=SECRET"`, "could not be started"},
-	{`"Status": "created", "ExitCode": 128, "Error": "Bind for 0.0.0.0:8080 failed: port is already allocated"`, "host port is already in use"},
+	{
+		`"Status": "created", "ExitCode": 127,
+		"Error": "exec: \"serve \\\"SECRET\\\"\": stat serve \"SECRET\": no such file"`,
+		"command not found",
+	},
+	{
+		`"Status": "created", "ExitCode": 127,
+		"Error": "exec: \"mount-data\": executable file not found in $PATH"`,
+		"command not found",
+	},
+	{
+		`"Status": "created", "ExitCode": 127,
+		"Error": "error mounting \"/a\": not a directory"`,
+		"could not be started",
+	},
+	{
+		`"Status": "created", "ExitCode": 128,
+		"Error": "invalid environment variable: TOKEN=SECRET"`,
+		"could not be started",
+	},
+	{
+		`"Status": "created", "ExitCode": 128,
+		"Error": "Bind for 0.0.0.0:8080 failed: port is already allocated"`,
+		"host port is already in use",
+	},
 }
 
 func TestTheDiagnosisNamesTheCauseAndNoSecret(t *testing.T) {
@@ -89,6 +149,7 @@ func TestDiagnose(t *testing.T) {
 	for want, d := range map[string]dockerinspect.Details{
 		"never run":                     {State: dockerinspect.StateCreated},
 		"host ran out of memory":        {State: dockerinspect.StateExited, OOMKilled: true},
+		"loop of memory kills":          {State: dockerinspect.StateRunning, OOMKilled: true, RestartCount: 13},
 		"running after 1 restart,":      {State: dockerinspect.StateRunning, RestartCount: 1},
 		"exit code 1, after 5 restarts": {State: dockerinspect.StateExited, ExitCode: 1, RestartCount: 5},
 	} {
@@ -98,7 +159,8 @@ func TestDiagnose(t *testing.T) {
 
 func TestAProbesOutputIsCappedAt1000Bytes(t *testing.T) {
 	for size, cut := range map[int]bool{1000: false, 1001: true} {
-		got, err := dockerinspect.ParseInspect([]byte(inspected(fmt.Sprintf(`"Status": "running", "Health": {"Status": "healthy", "Log": [{"Output": %q}]}`, strings.Repeat("x", size)))))
+		health := fmt.Sprintf(`{"Status": "healthy", "Log": [{"Output": %q}]}`, strings.Repeat("x", size))
+		got, err := dockerinspect.ParseInspect([]byte(inspected(`"Status": "running", "Health": ` + health)))
 		require.NoError(t, err)
 		assert.Len(t, got.Health.LastOutput, 1000)
 		assert.Equal(t, cut, strings.HasSuffix(got.Health.LastOutput, "…"))
@@ -106,7 +168,8 @@ func TestAProbesOutputIsCappedAt1000Bytes(t *testing.T) {
 }
 
 func TestOutputThatIsNotOneContainerIsAnError(t *testing.T) {
-	for _, stdout := range []string{"", "[]", "[{}]", "null", secret, `[{"State":{"Status":"running"},"RestartCount":"` + secret + `"}]`} {
+	wrongType := `[{"State":{"Status":"running"},"RestartCount":"` + secret + `"}]`
+	for _, stdout := range []string{"", "[]", "[{}]", "null", secret, wrongType} {
 		r := tooltest.Call(t, tools(t, prints(stdout)), "docker_inspect", `{"container":"api"}`)
 		require.ErrorIs(t, r.Err, dockerinspect.ErrUnexpectedOutput, stdout)
 		requireNoSecret(t, string(r.JSON))

@@ -41,7 +41,7 @@ func fetchFor(req LogsRequest) fetch {
 // at the first line after until, and the two streams can reach its file a little
 // out of order. So it is asked for slightly more, which is cut off afterwards.
 func (f fetch) endsAtLine() bool {
-	return f.end.Skip > 0 || f.end.Until.Nanosecond()%int(time.Millisecond) != 0
+	return f.end.Skip != logtext.Skip{} || f.end.Until.Nanosecond()%int(time.Millisecond) != 0
 }
 
 func (f fetch) command() toolbelt.Command {

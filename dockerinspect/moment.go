@@ -10,6 +10,7 @@ import (
 
 	str2duration "github.com/xhit/go-str2duration/v2"
 
+	"github.com/toolbelt/toolbelt/dockerinspect/internal/logtext"
 	"github.com/toolbelt/toolbelt/internal/isotime"
 	"github.com/toolbelt/toolbelt/internal/text"
 )
@@ -22,12 +23,12 @@ type Moment struct {
 
 	// skip is how many lines with the very stamp At an earlier page has covered.
 	// Without it, paging could not get past many lines that share a stamp.
-	skip int
+	skip logtext.Skip
 }
 
 // A Moment's text holds its skip as digits past the nanosecond, so that it stays an RFC 3339 time.
 var (
-	skipDigits  = regexp.MustCompile(`\.\d{9}(\d{1,7})Z$`)
+	skipDigits  = regexp.MustCompile(`\.\d{9}(\d{6})(\d{6})Z$`)
 	unixSeconds = regexp.MustCompile(`^(\d{10})(?:\.(\d{1,9}))?$`)
 )
 
@@ -53,7 +54,8 @@ func ParseMoment(s string) (Moment, error) {
 	if err == nil {
 		moment := Moment{At: at}
 		if parts := skipDigits.FindStringSubmatch(s); parts != nil {
-			moment.skip, _ = strconv.Atoi(parts[1])
+			moment.skip.Stdout, _ = strconv.Atoi(parts[1])
+			moment.skip.Stderr, _ = strconv.Atoi(parts[2])
 		}
 		return moment, nil
 	}
@@ -76,8 +78,9 @@ func (m Moment) String() string {
 		return ""
 	case m.Ago != 0:
 		return m.Ago.String()
-	case m.skip > 0:
-		return fmt.Sprintf("%s%dZ", m.At.UTC().Format("2006-01-02T15:04:05.000000000"), m.skip)
+	case m.skip != logtext.Skip{}:
+		at := m.At.UTC().Format("2006-01-02T15:04:05.000000000")
+		return fmt.Sprintf("%s%06d%06dZ", at, m.skip.Stdout, m.skip.Stderr)
 	}
 	return m.At.Format(time.RFC3339Nano)
 }

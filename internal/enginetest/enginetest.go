@@ -25,13 +25,34 @@ type Role string
 
 // The roles. Those that print exit with 0 afterwards.
 const (
-	Serve      Role = "serve"      // prints "listening", and runs until it is killed
-	Crash      Role = "crash"      // prints "starting", then a fatal error on stderr, and exits with 1
-	Hog        Role = "hog"        // takes 1 GiB of memory
-	Colour     Role = "colour"     // prints "red" in ANSI colour, then "plain"
-	LongLine   Role = "long-line"  // prints "before", a line of 100 kB with a character across its first 16 KiB and "needle" across its third, and "after"
-	Interleave Role = "interleave" // prints "line 0" to "line 9", the odd ones on stderr
-	Flood      Role = "flood"      // prints 200,000 lines, "request N served in 12ms …" from 0
+	// Serve prints "listening", and runs until it is killed.
+	Serve Role = "serve"
+
+	// Crash prints "starting", then a fatal error on stderr, and exits with 1.
+	Crash Role = "crash"
+
+	// Hog takes 1 GiB of memory.
+	Hog Role = "hog"
+
+	// Colour prints "red" in ANSI colour, then "plain".
+	Colour Role = "colour"
+
+	// LongLine prints "before", a line of 100 kB and "after". The line has a
+	// character across the end of its first 16 KiB, and "needle" across that of its third.
+	LongLine Role = "long-line"
+
+	// Interleave slowly prints "line 0" to "line 9", the odd ones on stderr.
+	Interleave Role = "interleave"
+
+	// Race prints "line-0" to "line-3999" at full speed, the odd ones on stderr.
+	Race Role = "race"
+
+	// Flood prints "request N served in 12ms …" from 0, as many times as its
+	// variable LINES says, or 200,000.
+	Flood Role = "flood"
+
+	// Noisy prints its variable TOKEN and 20,000 lines as Flood does, and panics.
+	Noisy Role = "noisy"
 )
 
 // Program is the path of the program in the image. Its one argument is a Role.
@@ -64,8 +85,10 @@ func uniqueName() string { return "toolbelt-test-" + strings.ToLower(rand.Text()
 func archive(t testing.TB) string {
 	t.Helper()
 	dir := t.TempDir()
-	binary, path := filepath.Join(dir, "workload"), filepath.Join(dir, "image.tar")
-	build := exec.Command("go", "test", "-c", "-race=false", "-ldflags=-s", "-o", binary, reflect.TypeFor[Engine]().PkgPath())
+	binary := filepath.Join(dir, "workload")
+	path := filepath.Join(dir, "image.tar")
+	thisPackage := reflect.TypeFor[Engine]().PkgPath()
+	build := exec.Command("go", "test", "-c", "-race=false", "-ldflags=-s", "-o", binary, thisPackage)
 	build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS=linux")
 	out, err := build.CombinedOutput()
 	require.NoError(t, err, "%s", out)
@@ -97,10 +120,32 @@ func (e *Engine) Do(t testing.TB, args ...string) string {
 // those of "docker create".
 func (e *Engine) Create(t testing.TB, role Role, flags ...string) string {
 	t.Helper()
+	return e.createOn(t, "none", role, flags)
+}
+
+func (e *Engine) createOn(t testing.TB, network string, role Role, flags []string) string {
+	t.Helper()
 	name := uniqueName() + "." + string(role)
-	e.Do(t, slices.Concat([]string{"create", "--name", name, "--network", "none", "--stop-timeout", "0", "--entrypoint", Program},
-		flags, []string{e.Image, string(role)})...)
+	create := []string{"create", "--name", name, "--network", network, "--stop-timeout", "0", "--entrypoint", Program}
+	e.Do(t, slices.Concat(create, flags, []string{e.Image, string(role)})...)
 	t.Cleanup(func() { e.Do(t, "rm", "--force", name) })
+	return name
+}
+
+// Network makes a network and returns its name.
+func (e *Engine) Network(t testing.TB) string {
+	t.Helper()
+	name := uniqueName()
+	e.Do(t, "network", "create", name)
+	t.Cleanup(func() { e.Do(t, "network", "rm", name) })
+	return name
+}
+
+// StartOn is Start, on a network.
+func (e *Engine) StartOn(t testing.TB, network string, role Role, flags ...string) string {
+	t.Helper()
+	name := e.createOn(t, network, role, flags)
+	e.Do(t, "start", name)
 	return name
 }
 
@@ -140,11 +185,26 @@ func Installed(name string) []string {
 		if err != nil {
 			continue
 		}
-		if target, err := filepath.EvalSymlinks(path); err == nil && !slices.Contains(targets, target) {
-			paths, targets = append(paths, path), append(targets, target)
+		target, err := filepath.EvalSymlinks(path)
+		if err == nil && !slices.Contains(targets, target) {
+			paths = append(paths, path)
+			targets = append(targets, target)
 		}
 	}
 	return paths
+}
+
+// Socket returns the path of the socket that docker uses. It skips the test where
+// the engine is reached in another way.
+func Socket(t testing.TB) string {
+	t.Helper()
+	docker := Engine{CLI: "docker"}
+	host := docker.Do(t, "context", "inspect", "--format", "{{.Endpoints.docker.Host}}")
+	path, isLocal := strings.CutPrefix(host, "unix://")
+	if !isLocal {
+		t.Skip("the engine is not on a Unix socket")
+	}
+	return path
 }
 
 // UseCompose makes the program that TOOLBELT_COMPOSE names serve as "docker

@@ -3,9 +3,11 @@ package enginetest
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"fmt"
 	"os"
 	"runtime"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -22,6 +24,7 @@ func TestMain(m *testing.M) {
 }
 
 func play(role Role) (exitCode int) {
+	streams := []*os.File{os.Stdout, os.Stderr}
 	switch role {
 	case Serve:
 		fmt.Println("listening")
@@ -36,23 +39,38 @@ func play(role Role) (exitCode int) {
 	case Colour:
 		fmt.Println("\x1b[31mred\x1b[0m\nplain")
 	case LongLine:
-		const at = 3<<14 - 3
-		fmt.Printf("before\n%sneedle%s\nafter\n", strings.Repeat("語", at/len("語")), strings.Repeat("y", 100_000-at-len("needle")))
+		const needleAt = 3*16*1024 - len("nee")
+		start := strings.Repeat("語", needleAt/len("語"))
+		end := strings.Repeat("y", 100_000-needleAt-len("needle"))
+		fmt.Printf("before\n%sneedle%s\nafter\n", start, end)
 	case Interleave:
 		for i := range 10 {
-			_, _ = fmt.Fprintln([]*os.File{os.Stdout, os.Stderr}[i%2], "line", i)
+			_, _ = fmt.Fprintln(streams[i%2], "line", i)
 			time.Sleep(100 * time.Millisecond) // the engine stamps a line when it reads it
 		}
-	case Flood:
-		out := bufio.NewWriter(os.Stdout)
-		for i := range 200_000 {
-			_, _ = fmt.Fprintf(out, "request %d served in 12ms path=/api/v1/orders status=200\n", i)
+	case Race:
+		for i := range 4000 {
+			_, _ = fmt.Fprintf(streams[i%2], "line-%d\n", i)
 		}
-		_ = out.Flush()
+	case Flood:
+		lines, _ := strconv.Atoi(os.Getenv("LINES"))
+		flood(cmp.Or(lines, 200_000))
+	case Noisy:
+		fmt.Println("logging in with", os.Getenv("TOKEN"))
+		flood(20_000)
+		panic("the cart is empty")
 	default:
 		return 2
 	}
 	return 0
+}
+
+func flood(lines int) {
+	out := bufio.NewWriter(os.Stdout)
+	for i := range lines {
+		_, _ = fmt.Fprintf(out, "request %d served in 12ms path=/api/v1/orders status=200\n", i)
+	}
+	_ = out.Flush()
 }
 
 func TestAContainerPlaysItsRole(t *testing.T) {

@@ -97,10 +97,10 @@ func (r *entryReader) continues(text string) bool {
 	switch {
 	case isBlank(text):
 		return r.inTrace || r.taken < longestBlock
+	case text == tracebackStart || text == "  + Exception Group "+tracebackStart:
+		return r.chained || r.followsComplaint()
 	case isIndented(text):
 		return r.inTraceback || isFrame(text) || r.continuesBlock(text)
-	case text == tracebackStart:
-		return r.chained || r.followsComplaint()
 	case r.inTraceback:
 		return !startsWithTime(text)
 	case startsTracePart(text):
@@ -140,7 +140,7 @@ func (r *entryReader) followsComplaint() bool {
 // Node or .NET exception, if they belong to the entry.
 func (r *entryReader) linesBeforeFrames() int {
 	ahead := r.lines[r.taken:min(r.taken+longestMessage, len(r.lines))]
-	n := slices.IndexFunc(ahead, func(l *line) bool { return isIndented(l.text) && isFrame(l.text) })
+	n := slices.IndexFunc(ahead, func(l *line) bool { return isAtFrame(l.text) })
 	if n <= 0 || slices.ContainsFunc(ahead[:n], func(l *line) bool { return startsRecord(l.text) }) {
 		return 0
 	}

@@ -1,6 +1,7 @@
 package logtext
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 )
@@ -121,22 +122,22 @@ func levelAt(text string, start, end int, isFirst, followsWord bool) level {
 	return found
 }
 
-var errorWords = []string{"error", "fatal", "panic", "exception", "traceback", "failed"}
+var errorWords = bytes.Fields([]byte("error fatal panic exception traceback failed"))
 
 // hasErrorWord reports whether text holds one of errorWords that is neither
 // negated nor part of a path.
 func hasErrorWord(text string) bool {
 	var buffer [256]byte
-	lower := string(appendLower(buffer[:0], text))
+	lower := appendLower(buffer[:0], text)
 	for _, word := range errorWords {
 		for from := 0; ; {
-			i := strings.Index(lower[from:], word)
+			i := bytes.Index(lower[from:], word)
 			if i < 0 {
 				break
 			}
-			start := wordStart(lower, from+i)
-			from = wordEnd(lower, from+i)
-			if byteAt(lower, start-1) != '/' && !isNegated(lower, start, from) {
+			start := wordStart(text, from+i)
+			from = wordEnd(text, from+i)
+			if byteAt(text, start-1) != '/' && !isNegated(text, start, from) {
 				return true
 			}
 		}

@@ -40,7 +40,11 @@ type place struct {
 // blankVaryingPlaces puts a wildcard at each place that varies, and reports whether there was one.
 func blankVaryingPlaces(clusters []*cluster) bool {
 	seed := maphash.MakeSeed()
-	var places []place
+	words := 0
+	for _, c := range clusters {
+		words += min(strings.Count(c.template, " "), longestMerged)
+	}
+	places := make([]place, 0, words)
 	for i, c := range clusters {
 		if strings.Count(c.template, " ") > longestMerged || !hasEnoughWords(c.template) {
 			continue

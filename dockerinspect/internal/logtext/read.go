@@ -36,10 +36,13 @@ type Position struct {
 	// Until is the latest time of the lines before it.
 	Until time.Time
 
-	// Skip is how many of the lines with that very time lie after it. Many lines
-	// share a stamp where the engine prints whole seconds, as Podman does.
-	Skip int
+	Skip Skip
 }
+
+// A Skip is how many lines of each stream have the very time of a [Position], and
+// lie after it. Many lines share a stamp where the engine prints whole seconds, as
+// Podman does, and nothing then tells the order of the two streams.
+type Skip struct{ Stdout, Stderr int }
 
 // A Log is lines of both streams, in time order and without a gap.
 type Log struct {
@@ -70,8 +73,8 @@ func (l *line) latest() time.Time {
 // Read returns the newest lines of out that lie in the window. A nil hider hides
 // secrets by their shape alone.
 func Read(out toolbelt.Output, window Window, hider *secret.Hider) *Log {
-	stdout := readStream(out.Stdout, out.StdoutCut, window.End, hider)
-	stderr := readStream(out.Stderr, out.StderrCut, window.End, hider)
+	stdout := readStream(out.Stdout, out.StdoutCut, window.End.Until, window.End.Skip.Stdout, hider)
+	stderr := readStream(out.Stderr, out.StderrCut, window.End.Until, window.End.Skip.Stderr, hider)
 	for i := range stderr.lines {
 		stderr.lines[i].stderr = true
 	}
@@ -80,22 +83,14 @@ func Read(out toolbelt.Output, window Window, hider *secret.Hider) *Log {
 	cut := stdout.cut || stderr.cut
 	log := &Log{
 		lines:     merge(stdout, stderr),
+		end:       window.End,
 		hasOlder:  filledTail || window.Partial || cut,
 		fellShort: (filledTail || window.Partial) && !cut,
 	}
 
-	log.end.Until = window.End.Until
-	for n := len(log.lines); n > 0 && log.end.Skip < window.End.Skip; n-- {
-		if !log.lines[n-1].latest().Equal(window.End.Until) {
-			break
-		}
-		log.lines = log.lines[:n-1]
-		log.end.Skip++
-	}
-
 	extra := len(log.lines) - MaxLines
 	if (pieces == window.Tail || window.Partial) && len(log.lines) > 1 {
-		extra = max(extra, 1) // the tail may have begun inside the first line
+		extra = max(extra, 1) // the first may lack its start, or be older than a line before the tail
 	}
 	if extra > 0 {
 		log.hasOlder = true
@@ -129,7 +124,7 @@ func (l *Log) Older() (Position, bool) {
 
 // before returns the position between line i and the one before it.
 func (l *Log) before(i int) Position {
-	if len(l.lines) == 0 && l.end.Skip > 0 {
+	if len(l.lines) == 0 && l.end.Skip != (Skip{}) {
 		// The lines of one stamp are more than an output holds, so go on before it.
 		return Position{Until: l.end.Until.Truncate(time.Second).Add(-1)}
 	}
@@ -156,11 +151,15 @@ func (l *Log) before(i int) Position {
 		return Position{Until: first.at.Add(-1)}
 	}
 	position := Position{Until: first.latest()}
-	for ; i < len(l.lines) && l.lines[i].at.Equal(first.at); i++ {
-		position.Skip++
-	}
 	if position.Until.Equal(l.end.Until) {
-		position.Skip += l.end.Skip
+		position.Skip = l.end.Skip
+	}
+	for ; i < len(l.lines) && l.lines[i].at.Equal(first.at); i++ {
+		if l.lines[i].stderr {
+			position.Skip.Stderr++
+		} else {
+			position.Skip.Stdout++
+		}
 	}
 	return position
 }
@@ -199,12 +198,13 @@ func merge(stdout, stderr stream) []line {
 	return merged
 }
 
-func readStream(output []byte, cut bool, end Position, hider *secret.Hider) stream {
+// readStream leaves out the lines after until, and the last skip of those at it.
+func readStream(output []byte, cut bool, until time.Time, skip int, hider *secret.Hider) stream {
 	unread := string(output)
 	if cut { // the first line has lost its start
 		_, unread, _ = strings.Cut(unread, "\n")
 	}
-	limit := MaxLines + 1 + end.Skip
+	const limit = MaxLines + 1
 	s := stream{lines: make([]line, 0, min(strings.Count(unread, "\n")+1, limit))}
 	var at time.Time // a line with no stamp keeps its neighbour's
 	for unread != "" && len(s.lines) < limit {
@@ -220,8 +220,13 @@ func readStream(output []byte, cut bool, end Position, hider *secret.Hider) stre
 		stamp := raw[:len(raw)-len(content)]
 		content, pieces := joinPieces(content)
 		s.pieces += pieces
-		if end.Until.IsZero() || !at.After(end.Until) {
-			s.lines = append(s.lines, line{text: asShown(content), stamp: stamp, at: at})
+		l := line{text: asShown(content), stamp: stamp, at: at}
+		switch {
+		case !until.IsZero() && at.After(until):
+		case skip > 0 && l.latest().Equal(until):
+			skip--
+		default:
+			s.lines = append(s.lines, l)
 		}
 	}
 	s.cut = cut || unread != ""

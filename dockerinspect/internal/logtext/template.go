@@ -54,6 +54,10 @@ func appendTemplate(template []byte, text string) []byte {
 			continue
 		}
 		end, classes := scanWord(text, start)
+		if continuesAsLocation(text[end:], classes) {
+			end = locationEnd(text, end)
+			classes |= varying
+		}
 		switch {
 		case classes&(letter|varying|wide) == 0:
 		case classes&varying != 0 || varies(text, start, end, classes):
@@ -109,6 +113,21 @@ func scanWord(text string, start int) (end int, classes byteClass) {
 		classes |= class
 	}
 	return end, classes
+}
+
+// continuesAsLocation reports whether rest makes the word before it a URL's scheme,
+// a drive's letter, or a path with a query.
+func continuesAsLocation(rest string, classes byteClass) bool {
+	return strings.HasPrefix(rest, "://") || strings.HasPrefix(rest, `:\`) ||
+		classes&varying != 0 && strings.HasPrefix(rest, "?")
+}
+
+func locationEnd(text string, offset int) int {
+	length := strings.IndexAny(text[offset:], " \t\"'|")
+	if length < 0 {
+		return len(text)
+	}
+	return offset + length
 }
 
 // varies judges a word that has no digit or slash.

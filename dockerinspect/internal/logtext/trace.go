@@ -39,11 +39,17 @@ func announcesTraceback(text string) bool {
 // isFrame reports whether an indented line is a frame of a trace.
 func isFrame(text string) bool {
 	frame := strings.TrimLeft(text, " \t|")
-	if call, found := strings.CutPrefix(frame, "at "); found { // Java, Node, .NET
-		return strings.ContainsAny(call, "(:")
-	}
 	isRuby := strings.HasPrefix(frame, "from ") && strings.Contains(frame, ":in ")
-	return isRuby || strings.HasPrefix(frame, `File "`) || isGoFrame(text)
+	return isAtFrame(text) || isRuby || strings.HasPrefix(frame, `File "`) || isGoFrame(text)
+}
+
+// isAtFrame reports whether text is a frame of Java, Node or .NET.
+func isAtFrame(text string) bool {
+	if !isIndented(text) {
+		return false
+	}
+	call, found := strings.CutPrefix(strings.TrimLeft(text, " \t"), "at ")
+	return found && strings.ContainsAny(call, "(:")
 }
 
 // isGoFrame reports whether text is the second line of a frame, which names the file.
