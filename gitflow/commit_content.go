@@ -82,11 +82,28 @@ func (j *job) allowsSecrets(name string) bool {
 // suspectsOnDisk reads the files that the commit takes from the disk.
 func (j *job) suspectsOnDisk(plan commitPlan) map[string]suspect {
 	suspects := map[string]suspect{}
-	for name, text := range content.Texts(j.Session, plan.readFromDisk()) {
+	read := pathspec.Set{}
+	examine := func(name, text string) {
+		read[name] = true
 		mayLeak := !j.allowsSecrets(name) && vet.SecretLine(text, "") > 0
 		if mayLeak || vet.MayHoldMarker(text) {
 			suspects[name] = suspect{text: text, mayLeak: mayLeak}
 		}
+	}
+	for name, text := range content.Texts(j.Session, plan.readFromDisk()) {
+		examine(name, text)
+	}
+	// A search misses a tracked file whose name the disk spells in another letter case.
+	unread := porcelain.Paths(porcelain.Filter(plan.tracked, func(e porcelain.Entry) bool {
+		return plan.fromDisk() && e.Unstaged() && e.DiskMode.IsRegular() && !read[e.Path]
+	}))
+	binaryOrEmpty := content.Survey(j.Session, unread)
+	missed := slices.DeleteFunc(unread, func(name string) bool {
+		_, found := binaryOrEmpty[name]
+		return found
+	})
+	for name, text := range content.Files(j.Session, missed, "") {
+		examine(name, content.Decode(text))
 	}
 
 	deleted := map[string]bool{} // by content
