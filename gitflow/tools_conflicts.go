@@ -2,6 +2,7 @@ package gitflow
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -133,12 +134,14 @@ func (r *Repo) resolveTool(ctx context.Context, req ResolveRequest) jsontool.Rep
 	if result.Format != "" {
 		reply.Payload.Count, reply.Payload.InProgress = &result.Count, &result.InProgress
 	}
+	if !req.Run || errors.Is(err, ErrReadOnly) {
+		reply.Payload.Commands = result.Commands
+	}
 	switch {
 	case err != nil:
 		reply.Message = err.Error()
 	case !req.Run:
 		reply.Message = planned(req.Action)
-		reply.Payload.Commands = result.Commands
 	default:
 		reply.Message = done + result.nextStep()
 	}
