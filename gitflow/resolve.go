@@ -158,9 +158,10 @@ func (j *job) runResolution(step resolutionStep, before snapshot, result *Resolv
 	}
 
 	reader := j.fresh()
-	after := reader.snapshot()
+	after := reader.indexSnapshot()
 	stoppedAtConflicts := step.action == ResolveContinue && result.ExitCode > 0 && len(after.conflicted) > 0
 	if stoppedAtConflicts {
+		after = reader.snapshot()
 		result.ConflictReport = reader.reportWithHunks(after, after.conflicted, 0)
 		j.Err = fault.New(toolbelt.ErrCommandFailed,
 			"the %s went on, and stopped at the next conflicts; settle them and continue, or abort", after.operation)

@@ -18,9 +18,28 @@ type snapshot struct {
 	conflicted []porcelain.Entry
 }
 
-func (j *job) snapshot() snapshot {
+func (j *job) snapshot() snapshot { return j.snapshotOf(worktree.Status(j.Session)) }
+
+// indexSnapshot is a snapshot of the conflicts alone. It does not look at the disk, so
+// its entries have only their paths and codes.
+func (j *job) indexSnapshot() snapshot {
+	stages, err := porcelain.ParseIndex(j.List("ls-files", "-z", "--unmerged"))
+	j.Fail(err)
+	var entries []porcelain.Entry
+	present := 0 // the stages of the last entry, as an index in states
+	for i, stage := range stages {
+		if i == 0 || stage.Path != stages[i-1].Path {
+			entries = append(entries, porcelain.Entry{Path: stage.Path, Conflict: &porcelain.Conflict{}})
+			present = 0
+		}
+		present |= 1 << max(stage.Stage-1, 0)
+		entries[len(entries)-1].Code = states[present].code
+	}
+	return j.snapshotOf(entries)
+}
+
+func (j *job) snapshotOf(entries []porcelain.Entry) snapshot {
 	record := operation.Read(j.Session)
-	entries := worktree.Status(j.Session)
 	return snapshot{
 		operation:  Operation(record.Kind),
 		branch:     j.branchDuring(record),

@@ -18,15 +18,18 @@ func (r repository) mergeAgain() {
 	require.Error(r.b, r.command("merge", "topic").Run())
 }
 
-// Both sides start from a new merge, and find the blobs that they stage already stored.
+// Each side starts from a new merge, and finds the blobs that it stages already stored.
 func BenchmarkVersusTakingASide(b *testing.B) {
 	r := conflicted(b, 2000, 1)
 	paths := strings.Fields(r.git("diff", "--name-only"))
 	takeTheirs := tooltest.Args{"action": "theirs", "paths": paths, "run": true}
 	ours := bench.Call(b, r.open().Tools(), "git_resolve", takeTheirs)
-	peer := func() {
-		r.git("checkout", "--theirs", ".")
-		r.git("add", ".")
+	// Git is slower where it is given each path, as our tool is, than where it is given the folder.
+	gitWith := func(pathspecs ...string) func() {
+		return func() {
+			r.git(append([]string{"checkout", "--theirs", "--"}, pathspecs...)...)
+			r.git(append([]string{"add", "--"}, pathspecs...)...)
+		}
 	}
 	timed := func(takeSide func()) time.Duration {
 		start := time.Now()
@@ -36,13 +39,15 @@ func BenchmarkVersusTakingASide(b *testing.B) {
 		r.mergeAgain()
 		return spent
 	}
-	var ourTime, peerTime time.Duration
+	var ourTime, folderTime, pathsTime time.Duration
 	for b.Loop() {
 		ourTime += timed(ours)
-		peerTime += timed(peer)
+		folderTime += timed(gitWith("."))
+		pathsTime += timed(gitWith(paths...))
 	}
 	b.ReportMetric(float64(ourTime)/float64(b.N), "ns/op")
-	b.ReportMetric(float64(peerTime)/float64(ourTime), "x-checkout+add")
+	b.ReportMetric(float64(folderTime)/float64(ourTime), "x-git-folder")
+	b.ReportMetric(float64(pathsTime)/float64(ourTime), "x-git-paths")
 }
 
 // A run could not be repeated, so this is the plan, which reads and edits all the same.
