@@ -58,7 +58,8 @@ func (j *job) guardContent(plan commitPlan) {
 	}
 	if len(conflicts) > 0 {
 		j.Refuse(ErrMarkersRemain,
-			"this would commit a conflict marker: %s; edit it out, or undo the file with git_restore", joinSome(conflicts))
+			"this would commit a conflict marker: %s; edit it out, or undo the file with git_restore",
+			joinSome(conflicts))
 	}
 }
 

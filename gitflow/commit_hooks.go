@@ -76,7 +76,8 @@ func (w hookWatch) review(j *job, stopped bool) (notes []string) {
 		j.putBack(w.saved, aside)
 	}
 	if len(aside) > 0 && j.Err == nil {
-		notes = append(notes, "The edits that a hook took from "+quoteSome(slices.Sorted(maps.Keys(aside)))+" are back.")
+		names := quoteSome(slices.Sorted(maps.Keys(aside)))
+		notes = append(notes, "The edits that a hook took from "+names+" are back.")
 		rewritten = slices.DeleteFunc(rewritten, func(name string) bool { return aside[name] })
 	}
 	if len(rewritten) > 0 {

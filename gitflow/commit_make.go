@@ -41,7 +41,8 @@ func (j *job) makeCommit(plan commitPlan, result *CommitResult) {
 		return
 	}
 	if j.Err != nil {
-		result.Notes = append(result.Notes, "Git was stopped after it made the commit, so a hook may not have finished.")
+		result.Notes = append(result.Notes,
+			"Git was stopped after it made the commit, so a hook may not have finished.")
 		j.Err = nil
 	}
 	if plan.fromDisk() {
@@ -143,7 +144,8 @@ func (j *job) syncIndex(plan commitPlan, tip string) (notes []string) {
 	scratch.SetReal(j.Session, entries)
 	if j.Err != nil {
 		return []string{fmt.Sprintf(
-			"The index still has the old files (%v). Before any other commit, call git_restore on the same paths.", j.Err)}
+			"The index still has the old files (%v). Before any other commit, call git_restore on the same paths.",
+			j.Err)}
 	}
 	return nil
 }

@@ -37,8 +37,9 @@ func TestCommitTakesItsPathsAndNoMore(t *testing.T) {
 			left:   " M app.txt\n A meant\n",
 		},
 		{
-			name:   "all, but for ignored files and other repositories",
-			script: `write build/out x; write a.log x; git init -q nested; rm keep.txt; write meant x; git add -N meant`,
+			name: "all, but for ignored files and other repositories",
+			script: `write build/out x; write a.log x; git init -q nested
+				rm keep.txt; write meant x; git add -N meant`,
 			paths:  []string{"."},
 			commit: "D\tkeep.txt\nA\tmeant\n",
 			left:   "?? nested/\n",
@@ -125,7 +126,8 @@ func TestCommitTakesItsPathsAndNoMore(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			t.Parallel()
 			f := dailyFixture(t, test.script)
-			result, err := f.repo().Commit(t.Context(), gitflow.CommitRequest{Message: "work", Paths: test.paths, Run: true})
+			request := gitflow.CommitRequest{Message: "work", Paths: test.paths, Run: true}
+			result, err := f.repo().Commit(t.Context(), request)
 			require.NoError(t, err)
 			require.Equal(t, result.Commit+"\n\n"+test.commit, f.sh(`git show --format=%H --name-status`))
 			require.Equal(t, strings.Count(test.commit, "\n"), result.Files)
@@ -276,7 +278,8 @@ func TestCommitStoppedAtAnyStep(t *testing.T) {
 			}
 			return out, err
 		})
-		_, err := f.repo().Commit(ctx, gitflow.CommitRequest{Message: "work", Paths: []string{"a", "app.txt"}, Run: true})
+		request := gitflow.CommitRequest{Message: "work", Paths: []string{"a", "app.txt"}, Run: true}
+		_, err := f.repo().Commit(ctx, request)
 		cancel()
 		if err == nil {
 			break
@@ -322,22 +325,21 @@ func TestDailyChangesAreApproved(t *testing.T) {
 		f := dailyFixture(t, `write app.txt edited`)
 		before := f.everything()
 		var asked []toolbelt.Change
-		answer := func() error { return errors.New("no") }
+		answer := errors.New("no")
+		meanwhile := ""
 		f.cfg.Approve = func(_ context.Context, change toolbelt.Change) error {
 			asked = append(asked, change)
-			return answer()
+			f.sh(meanwhile)
+			return answer
 		}
 		requireCode(t, toolbelt.ErrDeclined, f.call(test.want.Tool, test.arguments))
 		require.Equal(t, before, f.everything())
 
-		answer = func() error {
-			f.sh(`write keep.txt meanwhile`)
-			return nil
-		}
+		answer, meanwhile = nil, `write keep.txt edited`
 		requireCode(t, toolbelt.ErrDeclined, f.call(test.want.Tool, test.arguments))
 		f.sh(`git checkout -q keep.txt`)
 
-		answer = func() error { return nil }
+		meanwhile = ""
 		f.must(test.want.Tool, test.arguments)
 		require.Equal(t, slices.Repeat([]toolbelt.Change{test.want}, 3), asked)
 		require.Empty(t, f.sh(`git status --short`))

@@ -56,10 +56,12 @@ func TestDailyToolsAgreeWithGitOnRandomWorkTrees(t *testing.T) {
 
 			patch := f.diff(gitflow.DiffRequest{}).Patch
 			require.NoError(t, os.WriteFile(filepath.Join(f.dir, "../patch"), []byte(patch), 0o600))
-			require.Equal(t, tree, f.sh(fromHead+`test ! -s ../patch || git apply --cached ../patch; git write-tree`), patch)
+			patched := f.sh(fromHead + `test ! -s ../patch || git apply --cached ../patch; git write-tree`)
+			require.Equal(t, tree, patched, patch)
 
 			if seed%2 == 0 {
-				_, err := f.repo().Commit(t.Context(), gitflow.CommitRequest{Message: "all", Paths: []string{"."}, Run: true})
+				request := gitflow.CommitRequest{Message: "all", Paths: []string{"."}, Run: true}
+				_, err := f.repo().Commit(t.Context(), request)
 				if err != nil {
 					require.ErrorIs(t, err, gitflow.ErrNothingToCommit)
 				} else {

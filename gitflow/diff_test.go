@@ -32,13 +32,15 @@ func TestDiffIsAPatchThatGitApplies(t *testing.T) {
 		git mv moved 'moved to'; echo 131 >> 'moved to'
 		mv lib/util.txt util.txt
 		rm link swap keep.txt retyped; ln -s long link; ln -s long retyped; write swap/inner 'inner\r\n'
-		chmod +x mode; : > empty; write 'tab	"é' 'no line feed'; write "$(printf 'a\n1')" '1\n2\n'; ln -s long new-link`)
+		chmod +x mode; : > empty; ln -s long new-link
+		write 'tab	"é' 'no line feed'; write "$(printf 'a\n1')" '1\n2\n'`)
 	diff := f.diff(gitflow.DiffRequest{})
 	require.NoError(t, os.WriteFile(filepath.Join(f.dir, "../patch"), []byte(diff.Patch), 0o600))
 
 	const tree = "git add -A; git write-tree"
 	require.Equal(t, f.sh(tree), f.sh("cd ../copy; git apply ../patch; "+tree), diff.Patch)
-	counts := fmt.Sprintf(" %d files changed, %d insertions(+), %d deletions(-)\n", diff.Count, diff.Added, diff.Removed)
+	counts := fmt.Sprintf(" %d files changed, %d insertions(+), %d deletions(-)\n",
+		diff.Count, diff.Added, diff.Removed)
 	require.Equal(t, f.sh("git diff --cached --shortstat"), counts)
 }
 
@@ -47,11 +49,13 @@ func TestDiffIsTheSameUnderAnySetting(t *testing.T) {
 	f := dailyFixture(t, `put app.txt 'a\n\nb\nc\n'; write app.txt 'a\n\nB\nc\n'; write new.txt 'new\n'`)
 	plain := f.diff(gitflow.DiffRequest{})
 	require.Equal(t,
-		"--- a/app.txt\n+++ b/app.txt\n@@ -1,4 +1,4 @@\n a\n \n-b\n+B\n c\n--- /dev/null\n+++ b/new.txt\n@@ -0,0 +1 @@\n+new\n",
+		"--- a/app.txt\n+++ b/app.txt\n@@ -1,4 +1,4 @@\n a\n \n-b\n+B\n c\n"+
+			"--- /dev/null\n+++ b/new.txt\n@@ -0,0 +1 @@\n+new\n",
 		plain.Patch)
 
-	f.sh(`for setting in color.ui=always diff.noprefix=true diff.mnemonicPrefix=true diff.external=false diff.context=0 \
-			diff.relative=true diff.suppressBlankEmpty=true diff.upper.textconv=rev grep.lineNumber=true grep.column=true
+	f.sh(`for setting in color.ui=always diff.noprefix=true diff.mnemonicPrefix=true diff.external=false \
+			diff.context=0 diff.relative=true diff.suppressBlankEmpty=true \
+			diff.upper.textconv=rev grep.lineNumber=true grep.column=true
 		do git config "${setting%=*}" "${setting#*=}"; done
 		echo '* diff=upper' > .git/info/attributes`)
 	f.cfg.Dir += "/lib"
@@ -82,7 +86,8 @@ func TestDiffChoosesFiles(t *testing.T) {
 			gitflow.DiffRequest{To: "main"}, []gitflow.DiffFile{{Path: "keep.txt", Added: 1, Removed: 1}},
 		},
 		{
-			"what is staged, without an intent to add", `write new.txt 'new\n'; git add .; write meant x; git add -N meant`,
+			"what is staged, without an intent to add",
+			`write new.txt 'new\n'; git add .; write meant x; git add -N meant`,
 			gitflow.DiffRequest{Staged: true}, []gitflow.DiffFile{fresh},
 		},
 		{
@@ -98,7 +103,8 @@ func TestDiffChoosesFiles(t *testing.T) {
 		},
 		{
 			"a conflict in the index", `put app.txt ours; on main; put app.txt theirs; git merge -q feature/a || true`,
-			gitflow.DiffRequest{Staged: true}, []gitflow.DiffFile{{Path: "app.txt", Omitted: gitflow.OmittedConflicted}},
+			gitflow.DiffRequest{Staged: true},
+			[]gitflow.DiffFile{{Path: "app.txt", Omitted: gitflow.OmittedConflicted}},
 		},
 	} {
 		t.Run(test.name, func(t *testing.T) {
@@ -224,7 +230,7 @@ func TestDiffInClonesThatLackHistory(t *testing.T) {
 	requireCode(t, toolbelt.ErrNotFound, f.call("git_diff", args{"to": "HEAD"}))
 	f.cfg.Dir = filepath.Join(f.dir, "../partial")
 	requireCode(t, toolbelt.ErrNotFound, f.call("git_diff", args{"to": "HEAD"}))
-	requireCode(t, toolbelt.ErrNotFound, f.call("git_restore", args{"paths": []string{"."}, "from": "HEAD~", "run": true}))
+	requireCode(t, toolbelt.ErrNotFound, f.call("git_restore", args{"paths": ".", "from": "HEAD~", "run": true}))
 	require.Equal(t, before, f.sh(objects))
 }
 

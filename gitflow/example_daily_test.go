@@ -3,7 +3,6 @@ package gitflow_test
 import (
 	"context"
 	"fmt"
-	"log"
 
 	"github.com/toolbelt/toolbelt/gitflow"
 )
@@ -15,11 +14,11 @@ func ExampleRepo_Commit() {
 
 	status, err := repo.Status(ctx, gitflow.StatusRequest{})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	commit, err := repo.Commit(ctx, gitflow.CommitRequest{Message: "fix: serve TLS", Paths: status.Modified, Run: true})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	fmt.Println(status.Modified, commit.Branch, commit.Files)
 	// Output: [app.conf] fix/port 1
@@ -34,7 +33,7 @@ func ExampleRepo_Diff() {
 	for {
 		page, err := repo.Diff(ctx, request)
 		if err != nil {
-			log.Fatal(err)
+			panic(err)
 		}
 		fmt.Print(page.Patch)
 		if !page.Truncated {
@@ -57,11 +56,11 @@ func ExampleRepo_Restore() {
 
 	undone, err := repo.Restore(ctx, gitflow.RestoreRequest{Paths: []string{"."}, Run: true})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	redone, err := repo.Restore(ctx, gitflow.RestoreRequest{Paths: []string{"."}, From: undone.Saved, Run: true})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	fmt.Println(undone.Restored, redone.Restored)
 	// Output: [app.conf] [app.conf]

@@ -20,7 +20,8 @@ func pathSet(paths []string) (pathspec.Set, error) {
 	for _, name := range paths {
 		cleaned, err := pathspec.Clean(name)
 		if err != nil {
-			return nil, invalid("the path %s %v; give it as git_status does, from the top of the work tree, or . for all",
+			return nil, invalid(
+				"the path %s %v; give it as git_status does, from the top of the work tree, or . for all",
 				quote(name), err)
 		}
 		set[cleaned] = true
@@ -85,7 +86,8 @@ func (j *job) lookUpRevision(argument, name string) revision {
 	}
 	if !porcelain.IsHash(found.id) {
 		j.Refuse(toolbelt.ErrNotFound,
-			"%s is %s, which names no commit here; list or fetch the branches with git_branch_plan", argument, quote(name))
+			"%s is %s, which names no commit here; list or fetch the branches with git_branch_plan",
+			argument, quote(name))
 	}
 
 	header, _, _ := strings.Cut(j.Read("cat-file", "commit", found.id), "\n\n")

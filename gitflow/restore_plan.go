@@ -43,7 +43,8 @@ func (j *job) planRestore(from string, paths pathspec.Set) restorePlan {
 	plan.notes = j.dropUntouchable(targets, paths, plan.source.saved)
 	if from == "" && j.keepWhatOperationStaged(targets) {
 		plan.sourceName = "the index"
-		plan.notes = append(plan.notes, "What the operation in progress has staged stays; from HEAD would undo that too.")
+		plan.notes = append(plan.notes,
+			"What the operation in progress has staged stays; from HEAD would undo that too.")
 	}
 	overwritten := j.untrackedTargets(targets, plan.source.saved)
 
@@ -283,7 +284,8 @@ func (j *job) displace(plan *restorePlan, missing []string, paths pathspec.Set) 
 		_, isRegular := regular[name]
 		if !paths.Holds(name) || isRegular != file.Mode.IsRegular() {
 			j.Refuse(ErrWouldLoseWork,
-				"a file and a folder would change places, and %s would go; name it in paths too, or commit it", quote(name))
+				"a file and a folder would change places, and %s would go; name it in paths too, or commit it",
+				quote(name))
 		}
 		plan.remove = append(plan.remove, file)
 		plan.atRisk = append(plan.atRisk, porcelain.Entry{Path: name, Code: ".M", DiskMode: file.Mode})

@@ -63,8 +63,9 @@ func TestRestoreAndTakeItBack(t *testing.T) {
 			restored: []string{"app.txt", "coded"},
 		},
 		{
-			name:     "links",
-			script:   `ln -s app.txt link; git add .; git commit -qm link; ln -sf keep.txt link; ln -sf ../outside app.txt`,
+			name: "links",
+			script: `ln -s app.txt link; git add .; git commit -qm link
+				ln -sf keep.txt link; ln -sf ../outside app.txt`,
 			path:     ".",
 			restored: []string{"app.txt", "link"},
 		},
@@ -113,7 +114,8 @@ func TestRestoreSavesTheStagedVersionToo(t *testing.T) {
 	f := dailyFixture(t, `write app.txt staged; git add .; write app.txt later; rm keep.txt`)
 	saved := f.restore("", ".").Saved
 	require.Equal(t, "keep\n", f.read("keep.txt"))
-	require.Equal(t, []gitflow.DiffFile{{Path: "app.txt", Added: 3, Removed: 1}}, f.diff(gitflow.DiffRequest{From: saved}).Files)
+	sinceSaved := f.diff(gitflow.DiffRequest{From: saved})
+	require.Equal(t, []gitflow.DiffFile{{Path: "app.txt", Added: 3, Removed: 1}}, sinceSaved.Files)
 
 	f.restore(saved+"^", ".")
 	require.Equal(t, "staged", f.read("app.txt"))
@@ -128,7 +130,11 @@ func TestRestoreLeavesAlone(t *testing.T) {
 		want                     toolbelt.Code
 	}{
 		{name: "an untracked file", script: `write new x`, path: "new"},
-		{name: "an ignored file in a folder", script: `put a.log old; git rm -q --cached a.log; write a.log new`, path: "."},
+		{
+			name:   "an ignored file in a folder",
+			script: `put a.log old; git rm -q --cached a.log; write a.log new`,
+			path:   ".",
+		},
 		{
 			name:   "an ignored file that is named",
 			script: `put a.log old; drop a.log; write a.log new`,

@@ -19,7 +19,8 @@ func TestStatusSortsPaths(t *testing.T) {
 		{name: "ignored files are no change", script: `write build/out x`, want: gitflow.Status{Clean: true}},
 		{
 			name: "every kind, whatever the settings",
-			script: `git config status.showUntrackedFiles no; git config status.renames false; git config color.ui always
+			script: `git config status.showUntrackedFiles no; git config status.renames false
+				git config color.ui always
 				write app.txt edited; rm .gitignore; git mv keep.txt kept.txt
 				write new.txt new; git add new.txt; write meant.txt meant; git add -N meant.txt; write docs/a.md a`,
 			want: gitflow.Status{
@@ -79,9 +80,10 @@ func TestStatusSortsPaths(t *testing.T) {
 			},
 		},
 		{
-			name:   "ahead of the upstream and behind it",
-			script: `git config status.aheadBehind false; git branch -qu main; put a a; put b b; on main; put c c; on feature/a`,
-			want:   gitflow.Status{Upstream: "main", Ahead: 2, Behind: 1, Clean: true},
+			name: "ahead of the upstream and behind it",
+			script: `git config status.aheadBehind false; git branch -qu main
+				put a a; put b b; on main; put c c; on feature/a`,
+			want: gitflow.Status{Upstream: "main", Ahead: 2, Behind: 1, Clean: true},
 		},
 	} {
 		t.Run(test.name, func(t *testing.T) {
@@ -150,5 +152,6 @@ func TestDailyWorkBeforeTheFirstCommit(t *testing.T) {
 
 	f.must("git_commit", args{"message": "first", "paths": []string{"a"}, "run": true})
 	require.Equal(t, "A  b\n", f.sh(`git status --short`))
-	require.Equal(t, "--- /dev/null\n+++ b/a\n@@ -0,0 +1 @@\n+one\n", f.must("git_diff", args{"to": "HEAD"}).Fields["patch"])
+	first := f.must("git_diff", args{"to": "HEAD"})
+	require.Equal(t, "--- /dev/null\n+++ b/a\n@@ -0,0 +1 @@\n+one\n", first.Fields["patch"])
 }

@@ -40,7 +40,8 @@ func (r *Repo) dailyTools() []toolbelt.Tool {
 		jsontool.New(jsontool.Spec[restorePayload]{
 			Name: "git_restore",
 			Description: "Undoes changes to files if run is true: saves them, then gives them their content in from. " +
-				"To take that back, call again with saved as from. It removes no untracked file and touches no ignored one.",
+				"To take that back, call again with saved as from. " +
+				"It removes no untracked file and touches no ignored one.",
 			ReadOnly:    readOnly,
 			Destructive: !readOnly,
 			Budget:      budget,
@@ -99,7 +100,8 @@ func (s *Status) summary() string {
 
 func (s *Status) counts() string {
 	return fmt.Sprintf("%d modified, %d added, %d deleted, %d renamed, %d untracked, %d conflicted, %d staged",
-		len(s.Modified), len(s.Added), len(s.Deleted), len(s.Renamed), len(s.Untracked), len(s.Conflicted), len(s.Staged))
+		len(s.Modified), len(s.Added), len(s.Deleted), len(s.Renamed),
+		len(s.Untracked), len(s.Conflicted), len(s.Staged))
 }
 
 // The diff is a pointer so that a refused call gives no counts.

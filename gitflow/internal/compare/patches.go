@@ -73,7 +73,8 @@ func (sides Sides) patches(s *git.Session, paths pathspec.Set, options ...string
 func untrackedLink(s *git.Session, file File) patch.File {
 	const differs, fails = 1, 128
 	diff := []string{"-c", "core.quotePath=true", "diff", "--no-index"}
-	c := s.ReadCommand(slices.Concat(git.NoRepository, diff, patch.WholeFile, []string{"--", "/dev/null", file.Path})...)
+	sides := []string{"--", "/dev/null", file.Path}
+	c := s.ReadCommand(slices.Concat(git.NoRepository, diff, patch.WholeFile, sides)...)
 	link, _ := patch.Split(content.Read(s, c, differs, fails)).Of(file.Change)
 	return link
 }

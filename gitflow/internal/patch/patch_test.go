@@ -34,7 +34,8 @@ func fileOf(t testing.TB, body string) patch.File {
 
 func gitDiff(t *testing.T, dir string, options ...string) string {
 	t.Helper()
-	cmd := exec.CommandContext(t.Context(), "git", slices.Concat([]string{"diff", "--no-index"}, options, []string{"old", "new"})...)
+	args := slices.Concat([]string{"diff", "--no-index"}, options, []string{"old", "new"})
+	cmd := exec.CommandContext(t.Context(), "git", args...)
 	cmd.Dir = dir
 	cmd.Env = []string{"GIT_CONFIG_NOSYSTEM=1"}
 	out, _ := cmd.Output() // it exits with 1 where files differ

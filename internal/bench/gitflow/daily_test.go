@@ -92,12 +92,14 @@ func BenchmarkVersusDaily(b *testing.B) {
 			bench.Peer{Name: "git", Run: tree.cli("status")})
 	})
 	b.Run("git_diff", func(b *testing.B) {
-		bench.Alternate(b, bench.Call(b, tools, "git_diff", nil), bench.Peer{Name: "git", Run: tree.cli("status", "diff")})
+		bench.Alternate(b, bench.Call(b, tools, "git_diff", nil),
+			bench.Peer{Name: "git", Run: tree.cli("status", "diff")})
 	})
 }
 
 func BenchmarkScaleDaily(b *testing.B) {
 	all := []string{"."}
+	commitAll := tooltest.Args{"message": "work", "paths": all, "run": true}
 	for _, tool := range []struct {
 		name      string
 		changes   bool
@@ -112,7 +114,7 @@ func BenchmarkScaleDaily(b *testing.B) {
 			_, err := repo.Diff(b.Context(), gitflow.DiffRequest{})
 			return err
 		}},
-		{"git_commit", true, tooltest.Args{"message": "work", "paths": all, "run": true}, func(repo *gitflow.Repo) error {
+		{"git_commit", true, commitAll, func(repo *gitflow.Repo) error {
 			_, err := repo.Commit(b.Context(), gitflow.CommitRequest{Message: "work", Paths: all, Run: true})
 			return err
 		}},
