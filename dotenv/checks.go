@@ -2,17 +2,9 @@ package dotenv
 
 import (
 	"context"
-	"errors"
-	"io"
-	"net/mail"
-	"net/url"
-	"regexp"
-	"regexp/syntax"
 	"slices"
-	"strconv"
-	"strings"
-	"unicode"
 
+	"github.com/toolbelt/toolbelt/dotenv/internal/valuecheck"
 	"github.com/toolbelt/toolbelt/internal/fault"
 	"github.com/toolbelt/toolbelt/internal/text"
 )
@@ -78,121 +70,27 @@ func (d *Document) runChecks(
 	return notes, nil
 }
 
-var (
-	integerSyntax = regexp.MustCompile(`^[+-]?[0-9]+$`)
-	booleans      = []string{"true", "false", "1", "0", "yes", "no", "on", "off"}
-)
-
-// test reports whether value passes, and what to say if it does not. The errors
-// of the parsers used here quote the value, and are dropped.
+// test reports whether value passes, and what to say if it does not.
 func (c Check) test(ctx context.Context, value string) (passed bool, failure string) {
 	switch c.Kind {
 	case CheckNonempty:
 		return value != "", "the value is empty"
 	case CheckInteger:
-		return integerSyntax.MatchString(value), "the value is not an integer"
+		return valuecheck.IsInteger(value), "the value is not an integer"
 	case CheckNumber:
-		_, err := strconv.ParseFloat(value, 64)
-		decimal := strings.Trim(value, "0123456789+-.eE") == ""
-		return err == nil && decimal, "the value is not a finite decimal number"
+		return valuecheck.IsNumber(value), "the value is not a finite decimal number"
 	case CheckBoolean:
-		return isBoolean(value), "the value is not a boolean: true, false, 1, 0, yes, no, on or off"
+		return valuecheck.IsBoolean(value), "the value is not a boolean: true, false, 1, 0, yes, no, on or off"
 	case CheckPort:
-		return isPort(value), "the value is not a port from 1 to 65535"
+		return valuecheck.IsPort(value), "the value is not a port from 1 to 65535"
 	case CheckURL:
-		return isURL(value), "the value is not an http or https URL with a host; for another scheme, check uri"
+		return valuecheck.IsURL(value), "the value is not an http or https URL with a host; uri takes any scheme"
 	case CheckURI:
-		return isURI(value), "the value is not a URI with a scheme and a host, such as postgres://db/shop"
+		return valuecheck.IsURI(value), "the value is not a URI with a host, such as postgres://db/shop"
 	case CheckEmail:
-		return isEmail(value), "the value is not an email address"
+		return valuecheck.IsEmail(value), "the value is not an email address"
 	case CheckCSV:
-		return isCSV(value), "the value is not a csv list without empty items"
+		return valuecheck.IsCSV(value), "the value is not a csv list without empty items"
 	}
-	return matches(ctx, c.Pattern, value)
-}
-
-func isBoolean(s string) bool { return slices.Contains(booleans, strings.ToLower(s)) }
-
-func isPort(s string) bool {
-	n, err := strconv.ParseUint(s, 10, 16)
-	return err == nil && n > 0
-}
-
-func isURL(s string) bool {
-	u, err := url.Parse(s)
-	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && hasHost(u) && !hasSpace(s)
-}
-
-// uriParts takes a connection string apart, since url.Parse refuses the list of
-// hosts of a cluster, as in mongodb://a:1,b:2/shop.
-var uriParts = regexp.MustCompile(`^((?:jdbc:)?[^:/?#]+://(?:[^/?#]*@)?)([^/?#]*)(.*)$`)
-
-func isURI(s string) bool {
-	parts := uriParts.FindStringSubmatch(s)
-	if parts == nil || hasSpace(s) {
-		return false
-	}
-	start, hosts, rest := strings.TrimPrefix(parts[1], "jdbc:"), parts[2], parts[3]
-	for host := range strings.SplitSeq(hosts, ",") {
-		u, err := url.Parse(start + host + rest)
-		if err != nil || !hasHost(u) {
-			return false
-		}
-		start, rest = "scheme://", "" // they need reading only once
-	}
-	return true
-}
-
-func hasHost(u *url.URL) bool { return u.Hostname() != "" && (u.Port() == "" || isPort(u.Port())) }
-
-func hasSpace(s string) bool { return strings.ContainsFunc(s, unicode.IsSpace) }
-
-func isEmail(s string) bool {
-	address, err := mail.ParseAddress(s)
-	return err == nil && address.Address == s && strings.Contains(s[strings.LastIndexByte(s, '@'):], ".")
-}
-
-func isCSV(s string) bool {
-	for item := range strings.SplitSeq(s, ",") {
-		if strings.TrimSpace(item) == "" {
-			return false
-		}
-	}
-	return true
-}
-
-// maxPattern bounds the time and memory of compiling, which cannot be canceled.
-const maxPattern = 4096
-
-func matches(ctx context.Context, pattern, value string) (passed bool, failure string) {
-	switch {
-	case pattern == "":
-		return false, "the pattern is empty; give an RE2 expression"
-	case len(pattern) > maxPattern:
-		return false, "the pattern is over the limit of 4096 bytes"
-	}
-	re, err := regexp.Compile(pattern)
-	if err != nil {
-		failure = "the pattern is not valid RE2"
-		// The error's own text quotes the pattern, which may spell a value out.
-		if bad, ok := errors.AsType[*syntax.Error](err); ok {
-			failure += ": " + bad.Code.String()
-		}
-		return false, failure
-	}
-	return re.MatchReader(cancelable{ctx, strings.NewReader(value)}), "the value does not match the pattern"
-}
-
-// cancelable ends a match with its context. A large pattern on a large value can
-// take minutes.
-type cancelable struct {
-	ctx   context.Context
-	runes io.RuneReader
-}
-
-func (c cancelable) ReadRune() (rune, int, error) {
-	if err := c.ctx.Err(); err != nil {
-		return 0, 0, err
-	}
-	return c.runes.ReadRune()
+	return valuecheck.Match(ctx, c.Pattern, value)
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/dotenv/internal/history"
 	"github.com/toolbelt/toolbelt/dotenv/internal/syntax"
 	"github.com/toolbelt/toolbelt/internal/jsontool"
 	"github.com/toolbelt/toolbelt/internal/text"
@@ -61,7 +62,7 @@ type Workspace struct {
 	shown   []string
 	approve func(context.Context, toolbelt.Change) error
 	budget  int
-	history history
+	history history.Log
 }
 
 // New returns the Workspace that cfg describes. It opens nothing.

@@ -112,6 +112,12 @@ func TestEditWarnsOfAReferenceToALaterLine(t *testing.T) {
 	assert.Contains(t, report.Warnings[1].Message, "not set above it")
 }
 
+func TestEditWarnsOfAReferenceThatIsWrittenAsText(t *testing.T) {
+	_, report, err := dotenv.Parse("").Edit(dotenv.EditRequest{Set: vars("A", "${B}")})
+	require.NoError(t, err)
+	assert.Contains(t, report.Warnings[len(report.Warnings)-1].Message, "plain text")
+}
+
 func TestEditRefuses(t *testing.T) {
 	for _, c := range []struct {
 		name, text string

@@ -89,21 +89,28 @@ func ExampleWorkspace_Tools() {
 	// Output: env_parse {"ok":true,"message":"read 1 key","values":{"PORT":"8080"},"count":1,"invalid":[],"warnings":[]}
 }
 
-// project returns a Workspace on a temporary directory with these files.
-func project(files map[string]string) (w *dotenv.Workspace, remove func()) {
+// projectDir returns a temporary directory with these files.
+func projectDir(files map[string]string) (dir string, remove func()) {
 	dir, err := os.MkdirTemp("", "dotenv")
-	for name, content := range files {
-		if err == nil {
-			err = os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600)
-		}
-	}
-	if err == nil {
-		w, err = dotenv.New(dotenv.Config{Dir: dir})
-	}
 	if err != nil {
 		log.Fatal(err)
 	}
-	return w, func() { _ = os.RemoveAll(dir) }
+	for name, content := range files {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
+			log.Fatal(err)
+		}
+	}
+	return dir, func() { _ = os.RemoveAll(dir) }
+}
+
+// project returns a Workspace on a temporary directory with these files.
+func project(files map[string]string) (w *dotenv.Workspace, remove func()) {
+	dir, remove := projectDir(files)
+	w, err := dotenv.New(dotenv.Config{Dir: dir})
+	if err != nil {
+		log.Fatal(err)
+	}
+	return w, remove
 }
 
 func ExampleWorkspace_CheckFile() {
@@ -119,7 +126,9 @@ func ExampleWorkspace_EditFile() {
 	w, remove := project(map[string]string{".env": "TOKEN=secret\nPORT=80\n"})
 	defer remove()
 
-	report, err := w.EditFile(context.Background(), ".env", dotenv.EditRequest{Set: []dotenv.Var{{Key: "PORT", Value: "443"}}})
+	report, err := w.EditFile(context.Background(), ".env", dotenv.EditRequest{
+		Set: []dotenv.Var{{Key: "PORT", Value: "443"}},
+	})
 	fmt.Println(report.Updated, err)
 	// Output: [PORT] <nil>
 }

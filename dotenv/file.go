@@ -10,12 +10,27 @@ import (
 	"strings"
 
 	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/dotenv/internal/disk"
 	"github.com/toolbelt/toolbelt/dotenv/internal/syntax"
 	"github.com/toolbelt/toolbelt/dotenv/internal/withhold"
 	"github.com/toolbelt/toolbelt/internal/fault"
 	"github.com/toolbelt/toolbelt/internal/secret"
 	"github.com/toolbelt/toolbelt/internal/text"
 )
+
+const (
+	defaultName   = ".env"
+	profilePrefix = ".env."
+)
+
+// fileName returns the Executor's name for a caller's path. Every way to the
+// Executor leads through it.
+func (w *Workspace) fileName(given string) (string, error) {
+	if w.files == nil {
+		return "", errInvalid("this Workspace has no files; set Config.Dir or Config.Executor")
+	}
+	return disk.Name(w.dir, cmp.Or(given, defaultName))
+}
 
 // An envFile is a File with its name and what its text says.
 type envFile struct {
@@ -100,7 +115,7 @@ func (w *Workspace) envNames(ctx context.Context, dir string) ([]string, error) 
 	bases, err := w.files.List(ctx, dir)
 	var names []string
 	for _, base := range bases {
-		if isEnvName(base) {
+		if disk.InReach(base) {
 			names = append(names, path.Join(dir, base))
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/toolbelt/toolbelt/dotenv/internal/lint"
 	"github.com/toolbelt/toolbelt/dotenv/internal/reference"
+	"github.com/toolbelt/toolbelt/dotenv/internal/valuecheck"
 	"github.com/toolbelt/toolbelt/internal/fault"
 	"github.com/toolbelt/toolbelt/internal/secret"
 )
@@ -240,5 +241,5 @@ func isCredential(value string) bool {
 		}
 	}
 	saysNone := slices.Contains([]string{"", "null", "(null)", "nil", "none"}, strings.ToLower(value))
-	return !saysNone && !isBoolean(value)
+	return !saysNone && !valuecheck.IsBoolean(value)
 }

@@ -109,12 +109,14 @@ func TestSecretsThatAreStillTheExamples(t *testing.T) {
 }
 
 func TestTheLintNamesWhoRefusesADottedKey(t *testing.T) {
-	result := checkText(t, "search.mode=single\napp-name=shop\n")
+	const text = "search.mode=single\napp-name=shop\n"
+	result := checkText(t, text)
 	assert.True(t, result.Valid)
 	require.Len(t, result.Findings, 2)
 	assert.Equal(t, dotenv.RuleKey, result.Findings[0].Rule)
 	assert.Equal(t, []dotenv.Reader{dotenv.ReaderSh}, result.Findings[0].Readers)
 	assert.Equal(t, []dotenv.Reader{dotenv.ReaderGodotenv, dotenv.ReaderSh}, result.Findings[1].Readers)
+	assert.Equal(t, []string{"sh", "godotenv", "sh"}, lintedReaders(text), "text is linted alike")
 }
 
 func TestShownValues(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/dotenv/internal/disk"
 	"github.com/toolbelt/toolbelt/dotenv/internal/edit"
 	"github.com/toolbelt/toolbelt/internal/approval"
 	"github.com/toolbelt/toolbelt/internal/fault"
@@ -135,7 +136,7 @@ func (w *Workspace) prepareEdit(ctx context.Context, given string, req EditReque
 // writableName is fileName for a file that is to change.
 func (w *Workspace) writableName(given string) (string, error) {
 	name, err := w.fileName(given)
-	if err == nil && path.Base(name) == bareTemplate {
+	if err == nil && path.Base(name) == disk.BareTemplate { // a script may have that name too
 		return "", fault.New(toolbelt.ErrOutsideRoot,
 			"%s is only read, as a template; give it as from, and edit .env", text.Quote(name))
 	}
@@ -172,7 +173,7 @@ type editPlan struct {
 
 // isCoveredBy reports whether an approval of another plan holds for this one.
 func (p editPlan) isCoveredBy(approved editPlan) bool {
-	return p.change == approved.change && slices.Equal(p.lost, approved.lost)
+	return p.touches == approved.touches && p.change == approved.change && slices.Equal(p.lost, approved.lost)
 }
 
 var errNoFileToEdit = errors.New("the request only removes keys, and there is no file")

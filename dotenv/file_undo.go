@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/dotenv/internal/history"
 	"github.com/toolbelt/toolbelt/internal/approval"
 	"github.com/toolbelt/toolbelt/internal/fault"
 	"github.com/toolbelt/toolbelt/internal/secret"
@@ -31,12 +32,12 @@ func (w *Workspace) UndoFile(ctx context.Context, path string) (EditResult, erro
 	if err != nil {
 		return EditResult{}, err
 	}
-	last, ok := w.history.last(file)
+	last, ok := w.history.Last(name, file.realName())
 	if !ok {
-		return EditResult{}, fault.New(ErrCannotUndo, "no edit or switch of %s is left to take back; only the last "+
-			"%d of this session are remembered, so set the keys that you need", text.Quote(name), maxUndos)
+		return EditResult{}, fault.New(ErrCannotUndo, "no edit or switch of %s is left to take back; the last "+
+			"%d are remembered until the host restarts, so set the keys that you need", text.Quote(name), history.MaxPerFile)
 	}
-	if err := last.checkUnchanged(name, file.File); err != nil {
+	if err := checkUnchanged(last, name, file.File); err != nil {
 		return EditResult{}, err
 	}
 	restored, err := w.loadRestored(ctx, name, last)
@@ -48,13 +49,13 @@ func (w *Workspace) UndoFile(ctx context.Context, path string) (EditResult, erro
 	if err := approval.Ask(ctx, w.approve, describeUndo(file, restored, last, diff)); err != nil {
 		return EditResult{}, err
 	}
-	if last.relink {
+	if last.IsRelink() {
 		err = w.restoreLink(ctx, name, last)
 	} else {
 		err = w.restoreBytes(ctx, name, last)
 	}
 	if wasWritten(err) {
-		w.history.remove(last)
+		w.history.Remove(last)
 	}
 	if err != nil {
 		return EditResult{}, err
@@ -63,11 +64,12 @@ func (w *Workspace) UndoFile(ctx context.Context, path string) (EditResult, erro
 }
 
 // checkUnchanged fails unless file is as the revision left it, and can be written.
-func (r revision) checkUnchanged(name string, file File) error {
+func checkUnchanged(r history.Revision, name string, file File) error {
+	sameFile := file.Exists && cmp.Or(file.Link, name) == r.Name
 	switch {
-	case r.relink && file.Link == r.afterLink:
+	case r.IsRelink() && file.Link == r.NewLink:
 		return nil
-	case !r.relink && file.Exists && cmp.Or(file.Link, name) == r.name && sha256.Sum256(file.Data) == r.afterSum:
+	case !r.IsRelink() && sameFile && sha256.Sum256(file.Data) == r.NewSum:
 		return file.notWritable
 	}
 	return fault.New(ErrCannotUndo, "nothing was changed: %s has changed since its last edit or switch, and an undo "+
@@ -75,20 +77,20 @@ func (r revision) checkUnchanged(name string, file File) error {
 }
 
 // loadRestored returns what name will hold once r is taken back.
-func (w *Workspace) loadRestored(ctx context.Context, name string, r revision) (envFile, error) {
-	if !r.relink {
-		return w.parseFile(name, r.before)
+func (w *Workspace) loadRestored(ctx context.Context, name string, r history.Revision) (envFile, error) {
+	if !r.IsRelink() {
+		return w.parseFile(name, File{Exists: r.Existed, Data: r.OldData})
 	}
-	if secret.IsTemplate(r.before.Link) {
-		return envFile{}, errLinkToTemplate(name, r.before.Link)
+	if secret.IsTemplate(r.OldLink) {
+		return envFile{}, errLinkToTemplate(name, r.OldLink)
 	}
-	return w.load(ctx, r.before.Link)
+	return w.load(ctx, r.OldLink)
 }
 
-func describeUndo(file, restored envFile, r revision, diff FileDifference) toolbelt.Change {
+func describeUndo(file, restored envFile, r history.Revision, diff FileDifference) toolbelt.Change {
 	var steps []string
 	switch {
-	case r.relink:
+	case r.IsRelink():
 		steps = append(steps, "point it at "+restored.name)
 	case !restored.Exists:
 		steps = append(steps, "delete the file")
@@ -100,31 +102,31 @@ func describeUndo(file, restored envFile, r revision, diff FileDifference) toolb
 		Tool: fileEditToolName,
 		Summary: fmt.Sprintf("Undo the last change of %s: %s.",
 			file.name, cmp.Or(strings.Join(steps, "; "), "no value changes")),
-		Destructive: !r.relink,
+		Destructive: !r.IsRelink(),
 	}
 }
 
-func (w *Workspace) restoreBytes(ctx context.Context, name string, r revision) error {
+func (w *Workspace) restoreBytes(ctx context.Context, name string, r history.Revision) error {
 	return w.files.Update(ctx, name, func(now File) ([]byte, error) {
-		if err := r.checkUnchanged(name, now); err != nil {
+		if err := checkUnchanged(r, name, now); err != nil {
 			return nil, err
 		}
-		if !r.before.Exists {
+		if !r.Existed {
 			return nil, nil
 		}
-		return notNil(r.before.Data), nil
+		return notNil(r.OldData), nil
 	})
 }
 
-func (w *Workspace) restoreLink(ctx context.Context, name string, r revision) error {
+func (w *Workspace) restoreLink(ctx context.Context, name string, r history.Revision) error {
 	now, err := w.files.Load(ctx, name)
 	if err != nil {
 		return err
 	}
-	if err := r.checkUnchanged(name, now); err != nil {
+	if err := checkUnchanged(r, name, now); err != nil {
 		return err
 	}
-	target, err := filepath.Rel(path.Dir(name), r.before.Link)
+	target, err := filepath.Rel(path.Dir(name), r.OldLink)
 	if err != nil {
 		return err
 	}

@@ -2,13 +2,12 @@ package dotenv
 
 import (
 	"cmp"
-	"crypto/rand"
 	"encoding/base64"
 	"encoding/hex"
-	"fmt"
 	"slices"
 
 	"github.com/toolbelt/toolbelt/dotenv/internal/placeholder"
+	"github.com/toolbelt/toolbelt/dotenv/internal/random"
 	"github.com/toolbelt/toolbelt/internal/text"
 )
 
@@ -130,44 +129,13 @@ func (s Secret) draw() string {
 	size := cmp.Or(s.Bytes, defaultSecretBytes)
 	switch s.Format {
 	case FormatBase64:
-		return base64.StdEncoding.EncodeToString(randomBytes(size))
+		return base64.StdEncoding.EncodeToString(random.Bytes(size))
 	case FormatBase64URL:
-		return base64.RawURLEncoding.EncodeToString(randomBytes(size))
+		return base64.RawURLEncoding.EncodeToString(random.Bytes(size))
 	case FormatAlphanumeric:
-		return randomAlphanumeric(size)
+		return random.Alphanumeric(size)
 	case FormatUUID:
-		return randomUUID()
+		return random.UUID()
 	}
-	return hex.EncodeToString(randomBytes(size))
-}
-
-func randomBytes(n int) []byte {
-	data := make([]byte, n)
-	_, _ = rand.Read(data) // it never returns an error
-	return data
-}
-
-func randomAlphanumeric(length int) string {
-	const (
-		alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
-
-		// Bytes from here on would favour the first letters, and are dropped.
-		unbiasedEnd = 256 - 256%len(alphabet)
-	)
-	var value []byte
-	for len(value) < length {
-		for _, b := range randomBytes(length - len(value)) {
-			if int(b) < unbiasedEnd {
-				value = append(value, alphabet[int(b)%len(alphabet)])
-			}
-		}
-	}
-	return string(value)
-}
-
-func randomUUID() string {
-	id := randomBytes(16)
-	id[6] = id[6]&0x0f | 0x40 // version 4
-	id[8] = id[8]&0x3f | 0x80 // the variant of RFC 9562
-	return fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:])
+	return hex.EncodeToString(random.Bytes(size))
 }

@@ -28,7 +28,7 @@ const (
 	RuleLineEnd    Rule = "line_end"   // CRLF or a lone CR
 	RuleUnreadable Rule = "unreadable" // this package cannot read the line
 	RuleDuplicate  Rule = "duplicate"  // the key is set more than once
-	RuleKey        Rule = "key"        // a key in a file holds a dot or a dash
+	RuleKey        Rule = "key"        // the key holds a dot or a dash
 	RuleSpacing    Rule = "spacing"    // blanks round "=", or white space of an unusual kind
 	RuleUnquoted   Rule = "unquoted"   // a character that needs quotes has none
 	RuleComment    Rule = "comment"    // readers disagree on where a comment starts

@@ -8,6 +8,7 @@ import (
 
 	"github.com/toolbelt/toolbelt/dotenv/internal/edit"
 	"github.com/toolbelt/toolbelt/dotenv/internal/syntax"
+	"github.com/toolbelt/toolbelt/dotenv/internal/wire"
 	"github.com/toolbelt/toolbelt/internal/fault"
 )
 
@@ -48,26 +49,29 @@ func Serialize(vars []Var, opts SerializeOptions) Serialized {
 
 // Serialize is the function [Serialize] with the Workspace's limit on keys.
 func (w *Workspace) Serialize(vars []Var, opts SerializeOptions) Serialized {
-	out, _, _ := w.serialize(context.Background(), givenValues{vars: vars}, opts, unlimited) // only a context fails it
+	entries := make(wire.Entries, len(vars))
+	for i, v := range vars {
+		entries[i] = wire.Entry{Key: v.Key, Value: v.Value}
+	}
+	out, _, _ := w.serialize(context.Background(), entries, opts, unlimited) // only a context fails it
 	return out
 }
 
 // serialize also returns the totals of notes, for a tool's message.
 func (w *Workspace) serialize(
-	ctx context.Context, given givenValues, opts SerializeOptions, limit int,
+	ctx context.Context, entries wire.Entries, opts SerializeOptions, limit int,
 ) (out Serialized, clauses string, err error) {
 	skipped := tally[Note]{limit: limit}
 	warnings := tally[Note]{limit: limit}
 	warn := warnInto(&warnings)
 
-	kept := edit.NewList(len(given.vars))
-	for i, v := range given.vars {
+	kept := edit.NewList(len(entries))
+	for i, v := range entries {
 		flaw := w.dialect.KeyFlaw(v.Key)
-		_, nested := slices.BinarySearch(given.nested, i)
 		switch {
 		case flaw != syntax.None:
 			skipped.add(Note{Message: fmt.Sprintf("entry %d: %s", i+1, flaw.Message())})
-		case nested:
+		case v.Nested:
 			const message = "the value is a list or an object; give a string, a number or a boolean"
 			skipped.add(Note{Key: v.Key, Message: message})
 		default:

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/dotenv/internal/wire"
 	"github.com/toolbelt/toolbelt/internal/jsontool"
 	"github.com/toolbelt/toolbelt/internal/text"
 )
@@ -54,19 +55,19 @@ func verdict(ok bool, word string) string {
 
 // editArgs are the arguments that both edit tools take.
 type editArgs struct {
-	Set   []givenVar `json:"set,omitzero" jsonschema:"Values without quotes. ${NAME} stays a reference if NAME is set."`
-	Unset []string   `json:"unset,omitzero" jsonschema:"Keys to remove."`
+	Set   []wire.Entry `json:"set,omitzero" jsonschema:"Keys to change or add. A value is literal, with no quotes round it, but ${NAME} stays a reference if NAME is set."`
+	Unset []string     `json:"unset,omitzero" jsonschema:"Keys to remove."`
 }
 
 // request refuses an entry without a value, which would otherwise wipe a secret.
 func (a editArgs) request() (EditRequest, error) {
 	req := EditRequest{Set: make([]Var, len(a.Set)), Unset: a.Unset}
 	for i, entry := range a.Set {
-		if !entry.hasValue || entry.nested {
+		if !entry.HasValue || entry.Nested {
 			return EditRequest{}, errInvalid(`nothing was changed: entry %d of set needs a value that is a string, `+
 				`a number or a boolean; give "" to empty a key, or name it in unset to remove it`, i+1)
 		}
-		req.Set[i] = entry.Var
+		req.Set[i] = Var{Key: entry.Key, Value: entry.Value}
 	}
 	return req, nil
 }

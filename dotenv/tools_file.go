@@ -69,7 +69,7 @@ type fileEditArgs struct {
 	Generate []Secret `json:"generate,omitzero" jsonschema:"Random secrets for keys that are missing, empty, placeholders or the same as a template's. Others are kept."`
 	Rotate   bool     `json:"rotate,omitzero" jsonschema:"Lets generate replace real values."`
 	editArgs
-	Undo bool `json:"undo,omitzero" jsonschema:"Alone with path: takes back the last edit or switch."`
+	Undo bool `json:"undo,omitzero" jsonschema:"Alone with path: takes back the last edit or switch. Repeat to go further back."`
 }
 
 type editPayload struct {
@@ -81,8 +81,8 @@ func (w *Workspace) fileEditTool() toolbelt.Tool {
 	spec := jsontool.Spec[editPayload]{
 		Name: fileEditToolName,
 		Description: "Creates or edits a real .env file in one write: from, generate, set, unset, in that order. " +
-			"Other lines stay byte for byte, and no value is shown. Never invent a secret: generate it. " +
-			"unfilled lists the keys left for a person.",
+			"Other lines stay byte for byte, no value is shown, and a template takes no secret. " +
+			"Never invent a secret: generate it. unfilled lists the keys left for a person.",
 		Destructive: true,
 		Enums:       enums,
 		Schemas:     schemas,

@@ -5,6 +5,7 @@ package edit
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/toolbelt/toolbelt/dotenv/internal/reference"
@@ -261,15 +262,17 @@ func (e *editor) readsAsAsked(edited *syntax.Doc) bool {
 	return true
 }
 
-// warnOfReferences tells of each new value that refers to a key which is not above it.
+// warnOfReferences tells of each ${NAME} in a new value that readers will not fill in.
 func (e *editor) warnOfReferences(edited *syntax.Doc) {
 	for _, v := range e.set.Vars {
-		for _, ref := range e.references(v) {
-			if edited.Index(ref.Name) >= edited.Index(v.Key) {
-				e.warn(v.Key, "the value refers to a key that is not set above it, which readers take as empty; "+
-					"unset this key and set it again, to move it to the end")
-				break
-			}
+		references := e.references(v)
+		if !v.Literal && strings.Count(v.Value, "${") > len(references) {
+			e.warn(v.Key, "a ${NAME} in the value is written as plain text; set NAME first to make it a reference")
+		}
+		isBelow := func(ref reference.Reference) bool { return edited.Index(ref.Name) >= edited.Index(v.Key) }
+		if slices.ContainsFunc(references, isBelow) {
+			e.warn(v.Key, "the value refers to a key that is not set above it, which readers take as empty; "+
+				"unset this key and set it again, to move it to the end")
 		}
 	}
 }

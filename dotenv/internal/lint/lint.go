@@ -83,6 +83,8 @@ func Check(ctx context.Context, doc *syntax.Doc, found func(Finding)) {
 
 		repeated := s.Assigns && repeats(s.Key())
 		switch {
+		case s.Flaw == syntax.DottedKey:
+			report(RuleKey, keyRefusers(doc.Source[s.KeyStart:s.Equals]), keyMessage)
 		case s.Flaw != syntax.None:
 			report(RuleUnreadable, flawReaders(doc.Source, s.Statement), unreadableMessage+s.Flaw.Message())
 		case s.Assigns:
@@ -123,11 +125,14 @@ func flawReaders(src string, s syntax.Statement) Readers {
 	return All
 }
 
+// keyRefusers returns those that do not take a key with a dot or a dash.
+func keyRefusers(key string) Readers { return Sh | Godotenv.when(strings.Contains(key, "-")) }
+
 // checkAssignment reports the rules that a breaks. A rule only suspects godotenv;
 // the run decides.
 func checkAssignment(a spelling, report reporter) {
 	if !syntax.WordBytes.Holds(a.key) {
-		report(RuleKey, Sh|Godotenv.when(strings.Contains(a.key, "-")), keyMessage)
+		report(RuleKey, keyRefusers(a.key), keyMessage)
 		// With a key that it takes, godotenv shows what it makes of the value.
 		plainKey := strings.ReplaceAll(a.key, "-", "_")
 		a.text = strings.Replace(a.text, a.key, plainKey, 1)

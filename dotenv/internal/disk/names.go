@@ -1,7 +1,6 @@
-package dotenv
+package disk
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,53 +13,45 @@ import (
 	"github.com/toolbelt/toolbelt/internal/text"
 )
 
-const (
-	defaultName   = ".env"
-	profilePrefix = ".env."
+// BareTemplate is the name of CodeIgniter's template.
+const BareTemplate = "env"
 
-	// bareTemplate is CodeIgniter's template. It is only read, as a script may have that name too.
-	bareTemplate = "env"
-)
-
-// isEnvName reports whether the file tools may touch a file called base.
-func isEnvName(base string) bool {
+// InReach reports whether the file tools may touch a file called base.
+func InReach(base string) bool {
 	// On Windows, "run.bat:x.env" would name a stream of run.bat.
 	isOdd := func(r rune) bool { return r == ':' || r == '\\' || unicode.IsControl(r) }
 	if strings.ContainsFunc(base, isOdd) || strings.HasSuffix(base, atomicfile.TempSuffix) {
 		return false
 	}
-	isProfile := strings.HasPrefix(base, profilePrefix) && base != profilePrefix
-	return isProfile || strings.HasSuffix(base, defaultName) || isTemplateName(base)
+	isProfile := strings.HasPrefix(base, ".env.") && base != ".env."
+	return isProfile || strings.HasSuffix(base, ".env") || isTemplateName(base)
 }
 
 // isTemplateName takes env, env.example, .env-sample and .mcp.env.example. The last
 // part must be the one that makes it a template, which keeps env.example.ts out.
 func isTemplateName(base string) bool {
-	if base == bareTemplate {
+	if base == BareTemplate {
 		return true
 	}
 	parts := strings.FieldsFunc(base, func(r rune) bool { return r == '.' || r == '-' || r == '_' })
 	return len(parts) > 1 && slices.Contains(parts, "env") && secret.IsTemplate("."+parts[len(parts)-1])
 }
 
-func errNotEnvFile(name string) error {
+func errOutOfReach(name string) error {
 	return fault.New(toolbelt.ErrOutsideRoot, "%s is out of reach; name a file below the working directory that is "+
 		"called .env, .env.* or *.env, or a template such as env.example, as any file that it links to must be",
 		text.Quote(name))
 }
 
-// fileName returns the Executor's name for a caller's path. Every way to the
-// Executor leads through it.
-func (w *Workspace) fileName(given string) (string, error) {
-	if w.files == nil {
-		return "", errInvalid("this Workspace has no files; set Config.Dir or Config.Executor")
+// Name returns the name within dir of the file at a caller's path, if that is within
+// reach. The path may be absolute, unless dir is empty.
+func Name(dir, given string) (string, error) {
+	name := filepath.Clean(given)
+	if filepath.IsAbs(name) && dir != "" {
+		name = relativeTo(dir, name)
 	}
-	name := filepath.Clean(cmp.Or(given, defaultName))
-	if filepath.IsAbs(name) && w.dir != "" {
-		name = relativeTo(w.dir, name)
-	}
-	if !filepath.IsLocal(name) || !isEnvName(filepath.Base(name)) {
-		return "", errNotEnvFile(given)
+	if !filepath.IsLocal(name) || !InReach(filepath.Base(name)) {
+		return "", errOutOfReach(given)
 	}
 	return filepath.ToSlash(name), nil
 }
