@@ -3,14 +3,13 @@ package dockerinspect
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/dockerinspect/internal/engine"
 	"github.com/toolbelt/toolbelt/dockerinspect/internal/logtext"
-	"github.com/toolbelt/toolbelt/internal/secret"
 )
 
 const (
@@ -169,7 +168,7 @@ func ParseLogs(out toolbelt.Output, req LogsRequest) Log {
 }
 
 // Logs returns the newest lines that req selects, at most Config.MaxLogLines, or
-// their summary. It inspects the container first, to hide its secrets.
+// their summary. It also inspects the container, to hide its secrets.
 func (in *Inspector) Logs(ctx context.Context, req LogsRequest) (LogsResult, error) {
 	result, _, err := in.logs(ctx, req)
 	return result, err
@@ -181,22 +180,13 @@ func (in *Inspector) logs(ctx context.Context, req LogsRequest) (LogsResult, log
 		return LogsResult{Invocation: notRun}, logtext.Page{}, err
 	}
 	req.Tail = min(req.tail(), in.cfg.MaxLogLines)
-
-	var hider *secret.Hider
-	container, ran, err := in.inspectOne(ctx, req.Container)
-	switch {
-	case err == nil:
-		hider = container.Hider()
-	case errors.Is(err, toolbelt.ErrTimeout), errors.Is(err, toolbelt.ErrCanceled):
-		return LogsResult{Invocation: ran}, logtext.Page{}, err
-	}
-
-	log, ran, err := in.readLog(ctx, fetchFor(req), hider)
+	log, result, err := in.readHidden(ctx, fetchFor(req))
 	if err != nil {
-		return LogsResult{Invocation: ran}, logtext.Page{}, err
+		return result, logtext.Page{}, err
 	}
-	selected, page := selectFrom(log, req, in.cfg.MaxLogLines)
-	return LogsResult{Invocation: ran, Log: selected, ShapesOnly: hider == nil}, page, nil
+	var page logtext.Page
+	result.Log, page = selectFrom(log, req, in.cfg.MaxLogLines)
+	return result, page, nil
 }
 
 // lastEntries returns the last n distinct entries of c's log, the oldest first,
@@ -207,7 +197,7 @@ func (in *Inspector) lastEntries(ctx context.Context, c *engine.Container, n int
 	if err := req.check(); err != nil {
 		return nil, err
 	}
-	log, _, err := in.readLog(ctx, fetchFor(req), c.Hider())
+	log, _, err := in.readLog(ctx, fetchFor(req), sync.OnceValue(c.Hider))
 	if err != nil {
 		return nil, err
 	}

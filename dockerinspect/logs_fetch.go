@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/toolbelt/toolbelt"
@@ -79,8 +80,45 @@ func (f fetch) window() logtext.Window {
 	return window
 }
 
+// readHidden inspects the container to learn its secrets, and reads its log. The
+// result has all but its Log.
+func (in *Inspector) readHidden(ctx context.Context, f fetch) (log *logtext.Log, result LogsResult, err error) {
+	var inspection Invocation
+	inspect := sync.OnceValues(func() (*secret.Hider, error) {
+		container, ran, err := in.inspectOne(ctx, f.container)
+		inspection = ran
+		if err != nil {
+			return nil, err
+		}
+		return container.Hider(), nil
+	})
+	hider := func() *secret.Hider {
+		hider, _ := inspect()
+		return hider
+	}
+
+	switch in.cfg.Executor.(type) {
+	case LocalExecutor, SocketExecutor: // a host's own Executor gets one command at a time
+		go hider()
+		log, result.Invocation, err = in.readLog(ctx, f, hider)
+		if hider() != nil || err != nil {
+			return log, result, err
+		}
+		// The container may have been removed in between, which a second reading shows.
+	}
+	_, err = inspect()
+	if errors.Is(err, toolbelt.ErrTimeout) || errors.Is(err, toolbelt.ErrCanceled) {
+		return nil, LogsResult{Invocation: inspection}, err
+	}
+	log, result.Invocation, err = in.readLog(ctx, f, hider)
+	result.ShapesOnly = err == nil && hider() == nil
+	return log, result, err
+}
+
 // readLog returns the lines that f needs, or all that there are.
-func (in *Inspector) readLog(ctx context.Context, f fetch, hider *secret.Hider) (*logtext.Log, Invocation, error) {
+func (in *Inspector) readLog(
+	ctx context.Context, f fetch, hider func() *secret.Hider,
+) (*logtext.Log, Invocation, error) {
 	read := func(f fetch, timeout time.Duration) (*logtext.Log, Invocation, error) {
 		c := f.command()
 		c.Timeout = timeout
@@ -88,7 +126,7 @@ func (in *Inspector) readLog(ctx context.Context, f fetch, hider *secret.Hider) 
 		if err != nil {
 			return nil, ran, err
 		}
-		return logtext.Read(out, f.window(), hider), ran, nil
+		return logtext.Read(out, f.window(), hider()), ran, nil
 	}
 	if !f.end.Until.IsZero() {
 		return readUntil(ctx, f, in.cfg.Timeout, read)

@@ -87,6 +87,9 @@ func (r *entryReader) continuation() int {
 	if r.taken == len(r.lines) {
 		return 0
 	}
+	if startsWithDate(r.lines[r.taken].text) {
+		return 0
+	}
 	if r.continues(r.lines[r.taken].text) {
 		return 1
 	}

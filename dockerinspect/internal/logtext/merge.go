@@ -179,20 +179,20 @@ var outcomes = func() map[string]bool {
 	return set
 }()
 
+// joinEqual makes one cluster of those that have the same kind and template.
 func joinEqual(clusters []*cluster) []*cluster {
-	type key struct {
-		kind
-		template string
+	compare := func(a, b *cluster) int {
+		return cmp.Or(strings.Compare(a.template, b.template), strings.Compare(a.origin, b.origin),
+			cmp.Compare(a.level, b.level), errorsFirst(a, b))
 	}
-	byKey := make(map[key]*cluster, len(clusters))
+	slices.SortFunc(clusters, compare)
 	joined := clusters[:0]
 	for _, c := range clusters {
-		same, found := byKey[key{c.kind, c.template}]
-		if !found {
-			byKey[key{c.kind, c.template}] = c
+		if len(joined) == 0 || compare(joined[len(joined)-1], c) != 0 {
 			joined = append(joined, c)
 			continue
 		}
+		same := joined[len(joined)-1]
 		same.count += c.count
 		if c.first.index < same.first.index {
 			same.first = c.first

@@ -7,15 +7,10 @@ import (
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/internal/secret"
-	"github.com/toolbelt/toolbelt/internal/text"
 )
 
 // MaxLines is the most lines that a [Log] holds.
 const MaxLines = 50_000
-
-// pieceBytes is the length at which the engine splits a line. It stores, stamps
-// and counts each piece as it does a line.
-const pieceBytes = 16 << 10
 
 // A Window is the part of a log that an output stands for. The zero value takes all of it.
 type Window struct {
@@ -73,8 +68,10 @@ func (l *line) latest() time.Time {
 // Read returns the newest lines of out that lie in the window. A nil hider hides
 // secrets by their shape alone.
 func Read(out toolbelt.Output, window Window, hider *secret.Hider) *Log {
-	stdout := readStream(out.Stdout, out.StdoutCut, window.End.Until, window.End.Skip.Stdout, hider)
-	stderr := readStream(out.Stderr, out.StderrCut, window.End.Until, window.End.Skip.Stderr, hider)
+	stdout := readStream(out.Stdout, out.StdoutCut, window.End.Until, window.End.Skip.Stdout)
+	stderr := readStream(out.Stderr, out.StderrCut, window.End.Until, window.End.Skip.Stderr)
+	hide(stdout.lines, hider)
+	hide(stderr.lines, hider)
 	for i := range stderr.lines {
 		stderr.lines[i].stderr = true
 	}
@@ -164,13 +161,6 @@ func (l *Log) before(i int) Position {
 	return position
 }
 
-// A stream is the newest lines of stdout or stderr.
-type stream struct {
-	lines  []line
-	pieces int  // how many the engine would count
-	cut    bool // whether it had older lines
-}
-
 // merge goes back from the newest line, and stops where either stream was cut:
 // before that, the other one is only half of the log. Stdout is first in a tie.
 func merge(stdout, stderr stream) []line {
@@ -196,119 +186,4 @@ func merge(stdout, stderr stream) []line {
 	}
 	slices.Reverse(merged)
 	return merged
-}
-
-// readStream leaves out the lines after until, and the last skip of those at it.
-func readStream(output []byte, cut bool, until time.Time, skip int, hider *secret.Hider) stream {
-	unread := string(output)
-	if cut { // the first line has lost its start
-		_, unread, _ = strings.Cut(unread, "\n")
-	}
-	const limit = MaxLines + 1
-	s := stream{lines: make([]line, 0, min(strings.Count(unread, "\n")+1, limit))}
-	var at time.Time // a line with no stamp keeps its neighbour's
-	for unread != "" && len(s.lines) < limit {
-		unread = strings.TrimSuffix(unread, "\n")
-		start := strings.LastIndexByte(unread, '\n') + 1
-		raw := unread[start:]
-		unread = unread[:start]
-
-		stampedAt, content, stamped := CutStamp(raw)
-		if stamped {
-			at = stampedAt
-		}
-		stamp := raw[:len(raw)-len(content)]
-		content, pieces := joinPieces(content)
-		s.pieces += pieces
-		l := line{text: asShown(content), stamp: stamp, at: at}
-		switch {
-		case !until.IsZero() && at.After(until):
-		case skip > 0 && l.latest().Equal(until):
-			skip--
-		default:
-			s.lines = append(s.lines, l)
-		}
-	}
-	s.cut = cut || unread != ""
-	slices.Reverse(s.lines)
-	hide(s.lines, hider)
-	return s
-}
-
-// asShown returns a line without terminal codes. Of one that was redrawn, as a
-// progress bar is, it returns the last drawing.
-func asShown(content string) string {
-	content = text.StripEscapes(content)
-	if !strings.Contains(content, "\r") {
-		return content
-	}
-	for _, drawing := range slices.Backward(strings.Split(content, "\r")) {
-		if strings.TrimSpace(drawing) != "" {
-			return drawing
-		}
-	}
-	return ""
-}
-
-// hide gives the hider all the lines at once, since a private key spans many.
-func hide(lines []line, hider *secret.Hider) {
-	size := 0
-	for i := range lines {
-		size += len(lines[i].text) + len("\n")
-	}
-	var all strings.Builder
-	all.Grow(size)
-	for i := range lines {
-		all.WriteString(lines[i].text)
-		all.WriteByte('\n')
-	}
-	hidden := hider.Hide(all.String())
-	for i := range lines {
-		lines[i].text, hidden, _ = strings.Cut(hidden, "\n")
-	}
-	// A window can lie wholly inside a key.
-	for i := 0; i < len(lines) && secret.IsKeyLine(lines[i].text); i++ {
-		lines[i].text = secret.Hidden
-	}
-}
-
-// joinPieces takes the stamps out of a line that the engine split.
-func joinPieces(content string) (joined string, pieces int) {
-	if len(content) <= pieceBytes {
-		return content, 1
-	}
-	var all []string
-	for more := true; more; {
-		var piece string
-		piece, content, more = cutPiece(content)
-		all = append(all, piece)
-	}
-	return strings.Join(all, ""), len(all)
-}
-
-// cutPiece cuts content at the stamp of its second piece, if it has one. The
-// engine splits even inside a character, and may then store each byte that is
-// not UTF-8 as U+FFFD, which is two bytes longer.
-func cutPiece(content string) (piece, rest string, more bool) {
-	const century = "20"
-	longest := pieceBytes + 2*strings.Count(content[:min(len(content), 3*pieceBytes)], "\uFFFD")
-	for end := pieceBytes; end <= longest && end < len(content); end += 2 {
-		if !strings.HasPrefix(content[end:], century) {
-			continue
-		}
-		if _, rest, stamped := CutStamp(content[end:]); stamped {
-			return content[:end], rest, true
-		}
-	}
-	return content, "", false
-}
-
-// CutStamp takes the engine's time, and the space after it, off the start of s.
-func CutStamp(s string) (at time.Time, rest string, ok bool) {
-	stamp, _, _ := strings.Cut(s[:min(len(s), len(time.RFC3339Nano)+1)], " ")
-	at, err := time.Parse(time.RFC3339Nano, stamp)
-	if err != nil {
-		return time.Time{}, s, false
-	}
-	return at, strings.TrimPrefix(s[len(stamp):], " "), true
 }

@@ -28,15 +28,11 @@ var (
 // rarest, then the newest.
 func (l *Log) Summarize(f Filter) []Group {
 	m := newMatcher(f)
-	clusters := mergeClusters(clusterEntries(l.entries(), m))
+	entries := l.entries()
+	parts := inParts(len(entries), func(from, to int) []*cluster { return clusterEntries(entries[from:to], m) })
+	clusters := mergeClusters(joinEqual(slices.Concat(parts...)))
 	slices.SortFunc(clusters, func(a, b *cluster) int {
-		switch {
-		case a.isError && !b.isError:
-			return -1
-		case b.isError && !a.isError:
-			return 1
-		}
-		return cmp.Or(a.count-b.count, b.newest[0].index-a.newest[0].index)
+		return cmp.Or(errorsFirst(a, b), a.count-b.count, b.newest[0].index-a.newest[0].index)
 	})
 	groups := make([]Group, len(clusters))
 	for i, c := range clusters {
@@ -49,6 +45,16 @@ func (l *Log) Summarize(f Filter) []Group {
 		}
 	}
 	return groups
+}
+
+func errorsFirst(a, b *cluster) int {
+	switch {
+	case a.isError == b.isError:
+		return 0
+	case a.isError:
+		return -1
+	}
+	return 1
 }
 
 // LastEntries returns the last n entries that differ in more than their values,

@@ -91,6 +91,17 @@ func TestErrorsComeFirstAndThenTheRarest(t *testing.T) {
 	assert.Len(t, log.Summarize(logtext.Filter{Exclude: []string{"served"}}), 2)
 }
 
+func TestALongLogIsReadInPartsThatLeaveNoSeam(t *testing.T) {
+	const keyLine = "| TWFkZSB1cCBmb3IgdGhpcyB0ZXN0LCBhbmQgbm8gcGFydCBvZiBhbnkga2V5IGF0\n"
+	noise := strings.Repeat("served 1\n", 4500) + "done"
+	key := "| -----BEGIN PRIVATE KEY-----\n" + strings.Repeat(keyLine, 50) + "| -----END PRIVATE KEY-----"
+	counts := map[string]int{}
+	for _, group := range read(noise, key, noise).Summarize(logtext.Filter{Exclude: []string{"PRIVATE"}}) {
+		counts[group.Sample] = group.Count
+	}
+	assert.Equal(t, map[string]int{"served 1": 9000, "done": 2, "| <hidden>": 50}, counts)
+}
+
 func TestMemoryIsBoundedWhenEveryLineDiffers(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	var stdout []byte

@@ -3,6 +3,7 @@ package logtext
 import (
 	"slices"
 	"strings"
+	"time"
 )
 
 // This file knows how each language prints a stack trace.
@@ -159,5 +160,11 @@ func startsWithTime(text string) bool {
 			shape[i] = '0'
 		}
 	}
-	return strings.Contains(string(shape), "00:00:00") || hasAnyPrefix(string(shape), []string{"0000-00-00", "0000/00/00"})
+	return startsWithDate(text) || strings.Contains(string(shape), "00:00:00")
+}
+
+// startsWithDate reports whether text starts as "2026-03-01" or "2026/03/01" does.
+func startsWithDate(text string) bool {
+	return strings.HasPrefix(text, "20") && len(text) >= len(time.DateOnly) &&
+		(text[4] == '-' || text[4] == '/') && text[7] == text[4] && isDigit(text[9])
 }

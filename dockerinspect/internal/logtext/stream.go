@@ -1,0 +1,152 @@
+package logtext
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/toolbelt/toolbelt/internal/secret"
+	"github.com/toolbelt/toolbelt/internal/text"
+)
+
+// pieceBytes is the length at which the engine splits a line. It stores, stamps
+// and counts each piece as it does a line.
+const pieceBytes = 16 << 10
+
+// A stream is the newest lines of stdout or stderr.
+type stream struct {
+	lines  []line
+	pieces int  // how many the engine would count
+	cut    bool // whether it had older lines
+}
+
+// readStream leaves out the lines after until, and the last skip of those at it.
+func readStream(output []byte, cut bool, until time.Time, skip int) stream {
+	if cut { // the first line has lost its start
+		_, output, _ = bytes.Cut(output, []byte("\n"))
+	}
+	needed := MaxLines + 1 + skip
+	s := stream{cut: cut, lines: make([]line, 0, min(bytes.Count(output, []byte("\n"))+1, 2*needed))}
+	var at time.Time // a line with no stamp keeps the time of the one before
+	for raw := range strings.Lines(string(output)) {
+		raw = strings.TrimSuffix(raw, "\n")
+		stampedAt, content, stamped := CutStamp(raw)
+		if stamped {
+			at = stampedAt
+		}
+		stamp := raw[:len(raw)-len(content)]
+		content, pieces := joinPieces(content)
+		s.pieces += pieces
+		if !until.IsZero() && at.After(until) {
+			continue
+		}
+		if len(s.lines) == 2*needed {
+			s.lines = slices.Delete(s.lines, 0, needed)
+			s.cut = true
+		}
+		s.lines = append(s.lines, line{text: asShown(content), stamp: stamp, at: at})
+	}
+	for ; skip > 0 && len(s.lines) > 0 && s.lines[len(s.lines)-1].latest().Equal(until); skip-- {
+		s.lines = s.lines[:len(s.lines)-1]
+	}
+	return s
+}
+
+// asShown returns a line without terminal codes. Of one that was redrawn, as a
+// progress bar is, it returns the last drawing.
+func asShown(content string) string {
+	content = text.StripEscapes(content)
+	if !strings.Contains(content, "\r") {
+		return content
+	}
+	for _, drawing := range slices.Backward(strings.Split(content, "\r")) {
+		if strings.TrimSpace(drawing) != "" {
+			return drawing
+		}
+	}
+	return ""
+}
+
+// hide takes the secrets out of the lines of one stream.
+func hide(lines []line, hider *secret.Hider) {
+	// A private key spans many lines, so the hider sees those round each part too.
+	const longestKey = 300
+	parts := inParts(len(lines), func(from, to int) string {
+		first := max(from-longestKey, 0)
+		hidden := hider.Hide(joinLines(lines[first:min(to+longestKey, len(lines))]))
+		for range from - first {
+			_, hidden, _ = strings.Cut(hidden, "\n")
+		}
+		for range min(longestKey, len(lines)-to) {
+			hidden = hidden[:strings.LastIndexByte(hidden[:len(hidden)-1], '\n')+1]
+		}
+		return hidden
+	})
+	i := 0
+	for _, part := range parts {
+		for hidden := range strings.Lines(part) {
+			lines[i].text = strings.TrimSuffix(hidden, "\n")
+			i++
+		}
+	}
+	// A window can lie wholly inside a key.
+	for i := 0; i < len(lines) && secret.IsKeyLine(lines[i].text); i++ {
+		lines[i].text = secret.Hidden
+	}
+}
+
+func joinLines(lines []line) string {
+	size := 0
+	for i := range lines {
+		size += len(lines[i].text) + len("\n")
+	}
+	var joined strings.Builder
+	joined.Grow(size)
+	for i := range lines {
+		joined.WriteString(lines[i].text)
+		joined.WriteByte('\n')
+	}
+	return joined.String()
+}
+
+// joinPieces takes the stamps out of a line that the engine split.
+func joinPieces(content string) (joined string, pieces int) {
+	if len(content) <= pieceBytes {
+		return content, 1
+	}
+	var all []string
+	for more := true; more; {
+		var piece string
+		piece, content, more = cutPiece(content)
+		all = append(all, piece)
+	}
+	return strings.Join(all, ""), len(all)
+}
+
+// cutPiece cuts content at the stamp of its second piece, if it has one. The
+// engine splits even inside a character, and may then store each byte that is
+// not UTF-8 as U+FFFD, which is two bytes longer.
+func cutPiece(content string) (piece, rest string, more bool) {
+	const century = "20"
+	longest := pieceBytes + 2*strings.Count(content[:min(len(content), 3*pieceBytes)], "\uFFFD")
+	for end := pieceBytes; end <= longest && end < len(content); end += 2 {
+		if !strings.HasPrefix(content[end:], century) {
+			continue
+		}
+		if _, rest, stamped := CutStamp(content[end:]); stamped {
+			return content[:end], rest, true
+		}
+	}
+	return content, "", false
+}
+
+// CutStamp takes the engine's time, and the space after it, off the start of s.
+func CutStamp(s string) (at time.Time, rest string, ok bool) {
+	stamp, _, _ := strings.Cut(s[:min(len(s), len(time.RFC3339Nano)+1)], " ")
+	at, err := time.Parse(time.RFC3339Nano, stamp)
+	if err != nil {
+		return time.Time{}, s, false
+	}
+	return at, strings.TrimPrefix(s[len(stamp):], " "), true
+}
