@@ -114,11 +114,12 @@ func (m Member) dependencies() map[string]string {
 // A judge is the state of one judgement.
 type judge struct {
 	Stack
-	replicas map[string][]Member // by service
-	down     map[string]Cause    // of each service that does not work
-	hosts    map[string]string   // the service behind each name that could be a host
-	problems []Problem
-	notes    notes
+	replicas  map[string][]Member // by service
+	down      map[string]Cause    // of each service that does not work
+	hosts     map[string]string   // the service behind each name that could be a host
+	imageUses map[string]imageUse // by the image's id
+	problems  []Problem
+	notes     notes
 }
 
 // Judge returns the problems of a stack, root causes first, and notes on what it could not settle.
@@ -133,6 +134,7 @@ func Judge(stack Stack) (problems []Problem, notes []string) {
 		}
 	}
 	j.hosts = j.hostNames()
+	j.imageUses = countImageUses(j.Members)
 	j.findMissing()
 	for _, m := range j.Members {
 		j.examine(m)

@@ -24,8 +24,13 @@ const (
 // shell's variables win over an env file's, so the file is to blame only if it
 // has changed since the container was made.
 func (m Member) differenceOn(basis project.Basis) difference {
-	if basis == project.OnShell || basis == project.OnEnvFiles && !m.Files.VariablesModified.After(m.CreatedAt) {
+	switch {
+	case basis == project.OnShell && !m.Files.Modified.After(m.CreatedAt):
+		return same
+	case basis == project.OnShell:
 		return mayDiffer
+	case basis == project.OnEnvFiles && !m.Files.VariablesModified.After(m.CreatedAt):
+		return mayDiffer // a copy can keep the time of its original
 	}
 	return differs
 }
@@ -59,11 +64,11 @@ func (j *judge) findStale(m Member, service project.Service, environment map[str
 		actual, has := environment[name]
 		record(showableName(name), m.compare(service.Environment[name].Value, actual, has))
 	}
-	for _, name := range m.droppedVariables(service) {
+	for _, name := range j.droppedVariables(m, service) {
 		record(showableName(name), differs)
 	}
 	if len(keys) > 0 {
-		j.add(m, Stale, "The files have changed since it was made: "+list(keys)+". Have it recreated; a restart keeps them.")
+		j.add(m, Stale, "It differs from the files in "+list(keys)+". Have it recreated; a restart is not enough.")
 	}
 }
 
@@ -96,29 +101,70 @@ func shortImage(image string) string {
 }
 
 // droppedVariables returns those that the files once gave the container, and no longer do.
-//
-// Its variables include the image's, which only the order tells apart: Docker
-// puts them last. So one that stands before a variable of the files came from them too.
-func (m Member) droppedVariables(service project.Service) []string {
-	isPodman := slices.Contains(m.Env, "container=podman")
+func (j *judge) droppedVariables(m Member, service project.Service) []string {
+	isPodman := slices.Contains(m.Env, "container=podman") // which adds some of its own, in any order
 	if service.MoreVariables || isPodman || !m.Files.Modified.After(m.CreatedAt) {
 		return nil
 	}
-	var dropped, pending []string
-	for _, pair := range m.Env {
-		name, value, _ := strings.Cut(pair, "=")
-		wanted, inFiles := service.Environment[name]
-		switch {
-		case name == "PATH": // where the image's start, if the files have come to set one of those
-			return dropped
-		case inFiles && !wanted.Absent && wanted.Text == value:
-			dropped = append(dropped, pending...)
-			pending = nil
-		case !inFiles && !strings.HasSuffix(strings.ToUpper(name), "_PROXY"): // Compose adds the CLI's proxies
-			pending = append(pending, name)
+	var dropped []string
+	for _, name := range j.variablesNotOfImage(m, service) {
+		_, inFiles := service.Environment[name]
+		isProxy := strings.HasSuffix(strings.ToUpper(name), "_PROXY") // Compose adds those of the CLI's settings
+		if !inFiles && !isProxy {
+			dropped = append(dropped, name)
 		}
 	}
+	slices.Sort(dropped)
 	return dropped
+}
+
+// variablesNotOfImage returns the container's variables that cannot be its image's.
+// The engine lists both kinds as one, but there are two signs. It puts the
+// image's last, and every container of the image has them.
+func (j *judge) variablesNotOfImage(m Member, service project.Service) []string {
+	given := 0 // how many, from the first, were given at its creation
+	for i, pair := range m.Env {
+		name, value, _ := strings.Cut(pair, "=")
+		wanted, inFiles := service.Environment[name]
+		if name == "PATH" && !inFiles { // the image's first, as a rule
+			break
+		}
+		if inFiles && !wanted.Absent && wanted.Text == value {
+			given = i + 1
+		}
+	}
+	var names []string
+	for i, pair := range m.Env {
+		name, _, _ := strings.Cut(pair, "=")
+		uses := j.imageUses[m.ImageID]
+		if i < given || m.ImageID != "" && uses.byVariable[name] < uses.containers {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// An imageUse counts the containers of one image, and those of them that have each variable.
+type imageUse struct {
+	containers int
+	byVariable map[string]int
+}
+
+func countImageUses(members []Member) map[string]imageUse {
+	uses := map[string]imageUse{}
+	for _, m := range members {
+		use, seen := uses[m.ImageID]
+		if !seen {
+			use.byVariable = map[string]int{}
+		}
+		use.containers++
+		for _, pair := range m.Env {
+			name, _, _ := strings.Cut(pair, "=")
+			use.byVariable[name]++
+		}
+		uses[m.ImageID] = use
+	}
+	return uses
 }
 
 func (j *judge) findEmptyVariables(m Member, service project.Service, environment map[string]string) {
@@ -145,6 +191,6 @@ func (j *judge) findEmptyVariables(m Member, service project.Service, environmen
 	if len(unset) > 0 {
 		next = "Set " + list(unset) + " in .env"
 	}
-	j.add(m, EmptyVariable, fmt.Sprintf("%s %s empty, as the files refer to an unset variable. %s, and have it recreated.",
-		list(keys), verb, next))
+	j.add(m, EmptyVariable, fmt.Sprintf(
+		"%s %s empty, as the files refer to an unset variable. %s, and have it recreated.", list(keys), verb, next))
 }
