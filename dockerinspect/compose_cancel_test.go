@@ -15,7 +15,10 @@ import (
 )
 
 func TestCancelingEndsAComposeCheckAndRemovesItsCopies(t *testing.T) {
-	dir := files{"compose.yaml": "include: [big.yaml]\n", "big.yaml": "services:\n" + repeat(5000, "  s#: {image: a, ports: ['80']}\n")}.write(t)
+	dir := files{
+		"compose.yaml": "include: [big.yaml]\n",
+		"big.yaml":     "services:\n" + repeat(5000, "  s#: {image: a, ports: ['80']}\n"),
+	}.write(t)
 	temp := t.TempDir()
 	t.Setenv("TMPDIR", temp)
 	t.Setenv("TMP", temp)
@@ -31,7 +34,7 @@ func TestCancelingEndsAComposeCheckAndRemovesItsCopies(t *testing.T) {
 }
 
 func TestTheTimeoutCoversTheComposeCheck(t *testing.T) {
-	in := inspector(t, dockerinspect.Config{Dir: only(web()).write(t), Timeout: time.Nanosecond})
+	in := inspector(t, dockerinspect.Config{Dir: composeFile(web()).write(t), Timeout: time.Nanosecond})
 	_, err := in.CheckCompose(t.Context(), dockerinspect.ComposeRequest{})
 	require.ErrorIs(t, err, toolbelt.ErrTimeout)
 	requireSettled(t)
@@ -39,7 +42,13 @@ func TestTheTimeoutCoversTheComposeCheck(t *testing.T) {
 
 func TestAnInspectorIsSafeForConcurrentUse(t *testing.T) {
 	env := map[string]string{"TAG": "1"}
-	in := inspector(t, dockerinspect.Config{Dir: files{"compose.yaml": "include: [a.yaml]\n", "a.yaml": web("user: ${TAG:?}", "tty: yes")}.write(t), Env: env})
+	in := inspector(
+		t,
+		dockerinspect.Config{
+			Dir: files{"compose.yaml": "include: [a.yaml]\n", "a.yaml": web("user: ${TAG:?}", "tty: yes")}.write(t),
+			Env: env,
+		},
+	)
 	clear(env)
 	var all sync.WaitGroup
 	for range 8 {

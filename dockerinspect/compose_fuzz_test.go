@@ -6,7 +6,6 @@ import (
 	"math/rand/v2"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -16,28 +15,34 @@ import (
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/dockerinspect"
+	"github.com/toolbelt/toolbelt/internal/tooltest"
 )
 
 var variables = map[string]string{"S": secret, "PORT": "8080", "YES": "true", "EMPTY": ""}
 
-// bare returns compose-go's verdict on compose.yaml, with no guard.
-func bare(t *testing.T, dir string) (err error) {
+// loadWithComposeGo gives compose-go's verdict on compose.yaml, with no guard.
+func loadWithComposeGo(t *testing.T, dir string) (project *types.Project, err error) {
 	defer func() {
 		if p := recover(); p != nil {
 			err = fmt.Errorf("panic: %v", p)
 		}
 	}()
-	env := types.Mapping{"PWD": dir, "HOME": dir}.Merge(variables)
-	details := types.ConfigDetails{WorkingDir: dir, ConfigFiles: types.ToConfigFiles([]string{filepath.Join(dir, "compose.yaml")}), Environment: env}
-	project, err := loader.LoadWithContext(t.Context(), details, loader.WithProfiles([]string{""}), // as the CLI has it
-		func(o *loader.Options) { o.SetProjectName("project", true) })
+	details := types.ConfigDetails{
+		WorkingDir:  dir,
+		ConfigFiles: types.ToConfigFiles([]string{filepath.Join(dir, "compose.yaml")}),
+		Environment: types.Mapping{"PWD": dir, "HOME": dir}.Merge(variables),
+	}
+	project, err = loader.LoadWithContext(t.Context(), details, func(o *loader.Options) {
+		o.Profiles = []string{""} // as the CLI has it
+		o.SetProjectName("project", true)
+	})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if len(project.AllServices()) == 0 {
-		return errors.New("no service")
+		return nil, errors.New("no service")
 	}
-	return project.CheckContainerNameUnicity()
+	return project, project.CheckContainerNameUnicity()
 }
 
 // ownRefusals are the findings that compose-go need not share.
@@ -46,8 +51,10 @@ var ownRefusals = regexp.MustCompile(`a key must be a plain string|the project's
 // requireComposeGosVerdict holds a check to its promises, and where it is safe to ask, to bare compose-go's verdict.
 func requireComposeGosVerdict(t *testing.T, f files, ask bool) (valid bool) {
 	t.Helper()
-	dir, logged := f.write(t), watchLogs(t)
-	result, err := inspector(t, dockerinspect.Config{Dir: dir, Env: variables, Timeout: patience}).CheckCompose(t.Context(), dockerinspect.ComposeRequest{})
+	dir := f.write(t)
+	logged := watchLogs(t)
+	in := inspector(t, dockerinspect.Config{Dir: dir, Env: variables, Timeout: patience})
+	result, err := in.CheckCompose(t.Context(), dockerinspect.ComposeRequest{Review: true})
 	lint := dockerinspect.LintCompose([]byte(f["compose.yaml"]))
 	require.NotErrorIs(t, err, toolbelt.ErrFailed, "%q", f)
 	require.Empty(t, logged.AllEntries(), "%q", f)
@@ -55,10 +62,12 @@ func requireComposeGosVerdict(t *testing.T, f files, ask bool) (valid bool) {
 	if !ask || errors.Is(err, toolbelt.ErrTooLarge) || ownRefusals.MatchString(fmt.Sprint(result.Findings)) {
 		return err == nil
 	}
-	theirs := bare(t, dir)
+	_, theirs := loadWithComposeGo(t, dir)
 	require.Equal(t, theirs == nil, err == nil, "ours: %v\ntheirs: %v\n%q", err, theirs, f)
 	if err == nil {
-		require.False(t, slices.ContainsFunc(lint, func(f dockerinspect.Finding) bool { return f.Severity == dockerinspect.SeverityError }), "%v\n%q", lint, f)
+		for _, finding := range lint {
+			require.Equal(t, dockerinspect.SeverityWarning, finding.Severity, "%v\n%q", finding, f)
+		}
 	}
 	return err == nil
 }
@@ -67,10 +76,28 @@ func requireComposeGosVerdict(t *testing.T, f files, ask bool) (valid bool) {
 var parts = [][]string{
 	{"build", ".", "{context: ., pull: yes}", "{args: [A=1]}", "", "!reset null"},
 	{"ports", "[80]", "['$PORT:80', '1-3:1-3']", "[{target: 80}]", "!override [81]", "!reset []", "['$S']", "", "80"},
-	{"depends_on", "[a]", "[b]", "c", "{c: {condition: service_started, required: false}}", "{b: {restart: true}}", "!reset []", "!override []", ""},
+	{
+		"depends_on",
+		"[a]",
+		"[b]",
+		"c",
+		"{c: {condition: service_started, required: false}}",
+		"{b: {restart: true}}",
+		"!reset []",
+		"!override []",
+		"",
+	},
 	{"profiles", "[p]", "[p]", "[]", "!reset []"},
 	{"networks", "[n]", "[default]", "{n: }", "[m]", "!override [n]", "", "n"},
-	{"volumes", "['v:/a']", "['./a:/a']", "['w:/a']", "['w:/a', 'v:/a']", "[{type: volume, source: v, target: /a}]", "['$EMPTY:/a']"},
+	{
+		"volumes",
+		"['v:/a']",
+		"['./a:/a']",
+		"['w:/a']",
+		"['w:/a', 'v:/a']",
+		"[{type: volume, source: v, target: /a}]",
+		"['$EMPTY:/a']",
+	},
 	{"secrets", "[s]", "[{source: t, target: /run/secrets/s}]", "[t]"},
 	{"environment", "[A=$S]", "{A: 1}", "{A: [1]}", "A=1", "", "{A: !reset null}"},
 	{"env_file", "a.env", "[a.env]", "[{path: gone.env, required: false}]", "gone.env", "!override [a.env]"},
@@ -85,14 +112,18 @@ var parts = [][]string{
 
 // randomProject makes small projects in which documents, includes, extends and tags meet.
 func randomProject(random *rand.Rand) files {
-	pick := func(from ...string) string { return from[min(random.IntN(len(from)), random.IntN(len(from)))] }
+	pick := func(from ...string) string { // with a lean to the first, which are valid more often
+		return from[min(random.IntN(len(from)), random.IntN(len(from)))]
+	}
 	document := func(mayExtendFile bool) string {
-		doc := "x-base: &base {image: a, " + pick("user: a", "depends_on: [a]", "ports: !reset []", "networks: [m]", "depends_on: !reset []") + "}\nservices:\n"
+		shared := pick("user: a", "depends_on: [a]", "ports: !reset []", "networks: [m]", "depends_on: !reset []")
+		doc := "x-base: &base {image: a, " + shared + "}\nservices:\n"
 		for name := range strings.FieldsSeq(pick("a b", "a", "b", "b c", "a b c")) {
 			doc += "  " + name + ":\n    " + pick("image: a", "image: a", "image: $S", "init: true") + "\n"
 			for _, i := range random.Perm(len(parts))[:random.IntN(3)] {
-				if value := pick(parts[i][1:]...); mayExtendFile || !strings.Contains(value, "base.yaml") {
-					doc += "    " + parts[i][0] + ": " + value + "\n"
+				key, value := parts[i][0], pick(parts[i][1:]...)
+				if mayExtendFile || !strings.Contains(value, "base.yaml") {
+					doc += "    " + key + ": " + value + "\n"
 				}
 			}
 		}
@@ -100,13 +131,15 @@ func randomProject(random *rand.Rand) files {
 	}
 	return files{
 		"compose.yaml": pick("", "include: [part.yaml]\n") + document(true) + pick("", "---\n"+document(true)),
-		"part.yaml":    document(true), "base.yaml": document(false), "a.env": "A=$UNSET\n",
+		"part.yaml":    document(true),
+		"base.yaml":    document(false),
+		"a.env":        "A=$UNSET\n",
 	}
 }
 
 func TestRandomProjectsGetComposeGosVerdict(t *testing.T) {
 	valid := 0
-	const projects = 400
+	projects := tooltest.Size(100, 1_000)
 	for seed := range uint64(projects) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			if requireComposeGosVerdict(t, randomProject(rand.New(rand.NewPCG(seed, 0))), true) {
@@ -114,7 +147,7 @@ func TestRandomProjectsGetComposeGosVerdict(t *testing.T) {
 			}
 		})
 	}
-	require.InDelta(t, projects/2, valid, projects/3, "both verdicts are common")
+	require.InDelta(t, projects/2, valid, float64(projects)/3, "both verdicts are common")
 }
 
 func FuzzComposeProject(f *testing.F) {
@@ -137,9 +170,8 @@ func FuzzComposeText(f *testing.F) {
 	}
 	f.Add(web("user: ${A-a}$B"), "A=${S}x\nB\nexport C: \"${D?$S}\"")
 	f.Fuzz(func(t *testing.T, content, dotEnv string) {
-		if lower := strings.ToLower(content + dotEnv); strings.Contains(lower, "quokka") || strings.Contains(lower, "mauve") {
-			t.Skip()
-		}
-		requireComposeGosVerdict(t, files{"compose.yaml": content, ".env": dotEnv}, dotEnv == "" && len(content) < 1000 && !unsafeToAsk.MatchString(content))
+		skipIfSpellsSecret(t, content+dotEnv)
+		ask := dotEnv == "" && len(content) < 1000 && !unsafeToAsk.MatchString(content)
+		requireComposeGosVerdict(t, files{"compose.yaml": content, ".env": dotEnv}, ask)
 	})
 }

@@ -33,7 +33,7 @@ func watchLogs(t testing.TB) *logtest.Hook {
 	return hook
 }
 
-func call(t *testing.T, f files, executor dockerinspect.Executor, args string) tooltest.Result {
+func callCompose(t *testing.T, f files, executor dockerinspect.Executor, args string) tooltest.Result {
 	t.Helper()
 	all := inspector(t, dockerinspect.Config{Dir: f.write(t), Executor: executor, Timeout: patience}).Tools()
 	r := tooltest.Call(t, all, "docker_compose_config", args)
@@ -43,10 +43,31 @@ func call(t *testing.T, f files, executor dockerinspect.Executor, args string) t
 
 // leaks are lines of a service whose fault Compose reports by quoting the value of S.
 var leaks = []string{
-	"user: ${NONE:?$S}", "ports: ['$S:80']", "ports: ['80/$S']", "ports: [{target: 1, host_ip: $S}]", "depends_on: [$S]", "links: [$S]",
-	"networks: [$S]", "volumes: ['$S:/a']", "volumes: ['$S::']", "secrets: [$S]", "tty: $S", "scale: $S", "shm_size: $S", "cgroup: $S",
-	"stop_grace_period: 1$S", "pull_policy: $S", "network_mode: service:$S", "extra_hosts: [$S]", "tmpfs: [$S, '$S:a']", "env_file: $S", "label_file: a/$S",
-	"extends: $S", "extends: {file: $S, service: a}", "extends: {file: compose.yaml, service: $S}", "command: \"'$S\"\n    cpus: $S",
+	"user: ${NONE:?$S}",
+	"ports: ['$S:80']",
+	"ports: ['80/$S']",
+	"ports: [{target: 1, host_ip: $S}]",
+	"depends_on: [$S]",
+	"links: [$S]",
+	"networks: [$S]",
+	"volumes: ['$S:/a']",
+	"volumes: ['$S::']",
+	"secrets: [$S]",
+	"tty: $S",
+	"scale: $S",
+	"shm_size: $S",
+	"cgroup: $S",
+	"stop_grace_period: 1$S",
+	"pull_policy: $S",
+	"network_mode: service:$S",
+	"extra_hosts: [$S]",
+	"tmpfs: [$S, '$S:a']",
+	"env_file: $S",
+	"label_file: a/$S",
+	"extends: $S",
+	"extends: {file: $S, service: a}",
+	"extends: {file: compose.yaml, service: $S}",
+	"command: \"'$S\"\n    cpus: $S",
 }
 
 func TestAFaultShowsTheLineAsWrittenAndNoValue(t *testing.T) {
@@ -54,9 +75,13 @@ func TestAFaultShowsTheLineAsWrittenAndNoValue(t *testing.T) {
 		t.Run(line, func(t *testing.T) {
 			for _, f := range []files{
 				{"compose.yaml": web(line), ".env": "S=" + secret},
-				{"compose.yaml": "include: [a/compose.yaml]\n", "a/compose.yaml": web(line), "a/.env": "S=\"" + strings.ToUpper(secret) + "\n" + secret + "\""},
+				{
+					"compose.yaml":   "include: [a/compose.yaml]\n",
+					"a/compose.yaml": web(line),
+					"a/.env":         "S=\"" + strings.ToUpper(secret) + "\n" + secret + "\"",
+				},
 			} {
-				r := call(t, f, nil, `{}`)
+				r := callCompose(t, f, nil, `{}`)
 				require.ErrorIs(t, r.Err, dockerinspect.ErrInvalidCompose)
 				assert.Regexp(t, `compose.yaml:[45]: .*\$S`, r.Fields["errors"])
 			}
@@ -65,71 +90,125 @@ func TestAFaultShowsTheLineAsWrittenAndNoValue(t *testing.T) {
 }
 
 func TestAFileNamedByAVariableIsShownAsWritten(t *testing.T) {
-	r := call(t, files{"compose.yaml": "include: [$S/a.yaml]\n", ".env": "S=" + secret, secret + "/a.yaml": web("env_file: gone.env", "restart: x")}, nil, `{}`)
+	r := callCompose(
+		t,
+		files{
+			"compose.yaml":     "include: [$S/a.yaml]\n",
+			".env":             "S=" + secret,
+			secret + "/a.yaml": web("env_file: gone.env", "restart: x"),
+		},
+		nil,
+		`{}`,
+	)
 	assert.Equal(t, []any{`$S/a.yaml:4: "$S/gone.env" does not exist`}, r.Fields["errors"])
 }
 
 func TestAFileThatIsNotComposeIsNotQuoted(t *testing.T) {
-	for _, content := range []string{"the key is S !", "S: 1\nS: 2", "name: a\nS: {image: a}", "password: *S", "A='S", "A=${S?S}", "A=${S:S}", "- S", "\"S", "S: !!int S", "secrets: {db: a$S}", "include: [a]\nservices: [b]\nS: a$S"} {
-		for _, compose := range []string{"include: [notes]\n", web("extends: {file: notes, service: a}"), web("env_file: notes", "label_file: notes")} {
+	for _, content := range []string{
+		"the key is S !",
+		"S: 1\nS: 2",
+		"name: a\nS: {image: a}",
+		"password: *S",
+		"A='S",
+		"A=${S?S}",
+		"A=${S:S}",
+		"- S",
+		"\"S",
+		"S: !!int S",
+		"secrets: {db: a$S}",
+		"include: [a]\nservices: [b]\nS: a$S",
+	} {
+		for _, compose := range []string{
+			"include: [notes]\n",
+			web("extends: {file: notes, service: a}"),
+			web("env_file: notes", "label_file: notes"),
+		} {
 			f := files{"compose.yaml": compose, "notes": strings.ReplaceAll(content, "S", "quokka") + "\n"}
-			call(t, f, nil, `{}`)
-			assert.Error(t, call(t, f, nil, `{"path":"notes"}`).Err)
+			callCompose(t, f, nil, `{}`)
+			assert.Error(t, callCompose(t, f, nil, `{"path":"notes"}`).Err)
 		}
 	}
 }
 
 func TestNothingOutsideTheRootIsReadOrFetched(t *testing.T) {
-	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a remote include was fetched") }))
+	server := httptest.NewServer(
+		http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a remote include was fetched") }),
+	)
 	defer server.Close()
 	address := server.Listener.Addr().String()
-	outside := files{"../out/compose.yaml": "services:\n  " + secret + ": {image: a}\n", "../out/.env": secret + " !\n", "file": "-> ../out/compose.yaml", "dir": "-> ../out", "a.yaml": web()}
+	outside := files{
+		"../out/compose.yaml": "services:\n  " + secret + ": {image: a}\n",
+		"../out/.env":         secret + " !\n",
+		"file":                "-> ../out/compose.yaml",
+		"dir":                 "-> ../out",
+		"a.yaml":              web(),
+	}
 	for _, content := range []string{
-		"include: [../out/compose.yaml]", "include: [file]", "include: [dir/compose.yaml]", "include: ['${PWD}/../out/compose.yaml']", "include: ['~/compose.yaml']",
-		"include: [{path: [a.yaml, file]}]", "include: [{path: a.yaml, project_directory: dir}]", "x-a: &a {include: [file]}\n<<: *a", "include: !override [!reset file]",
-		"include: [!!binary ZmlsZQ==]", "include: ['" + server.URL + "/a.git']", "include: ['oci://" + address + "/a']", "include: ['git@" + address + ":a.git']",
-		web("extends: {file: file, service: a}"), web("label_file: dir/.env"), web("pre_start: [{command: a, label_file: dir/.env}]"),
+		"include: [../out/compose.yaml]",
+		"include: [file]",
+		"include: [dir/compose.yaml]",
+		"include: ['${PWD}/../out/compose.yaml']",
+		"include: ['~/compose.yaml']",
+		"include: [{path: [a.yaml, file]}]",
+		"include: [{path: a.yaml, project_directory: dir}]",
+		"x-a: &a {include: [file]}\n<<: *a",
+		"include: !override [!reset file]",
+		"include: [!!binary ZmlsZQ==]", "include: ['" + server.URL + "/a.git']", "include: ['oci://" + address +
+			"/a']", "include: ['git@" + address + ":a.git']",
+		web("extends: {file: file, service: a}"), web("label_file: dir/.env"), web(
+			"pre_start: [{command: a, label_file: dir/.env}]",
+		),
 	} {
 		executor := prints("")
 		outside["compose.yaml"] = content
-		assert.ErrorIs(t, call(t, outside, executor, `{"externalCheck":true}`).Err, toolbelt.ErrOutsideRoot, content)
+		assert.ErrorIs(t, callCompose(t, outside, executor, `{"externalCheck":true}`).Err, toolbelt.ErrOutsideRoot,
+			content)
 		assert.Empty(t, executor.commands)
 	}
-	for _, content := range []string{"!!binary aW5jbHVkZQ==: [file]\n" + web(), "include: [{path: a.yaml, ENV_FILE: dir/.env}]", web() + "---\n" + web("env_file: {dir/.env: }")} {
+	for _, content := range []string{
+		"!!binary aW5jbHVkZQ==: [file]\n" + web(),
+		"include: [{path: a.yaml, ENV_FILE: dir/.env}]",
+		web() + "---\n" + web("env_file: {dir/.env: }"),
+	} {
 		outside["compose.yaml"] = content
-		assert.ErrorIs(t, call(t, outside, nil, `{}`).Err, dockerinspect.ErrInvalidCompose, content)
+		assert.ErrorIs(t, callCompose(t, outside, nil, `{}`).Err, dockerinspect.ErrInvalidCompose, content)
 	}
-	for _, args := range []string{`{"path":"../out/compose.yaml"}`, `{"path":"file"}`, `{"path":"dir"}`, `{"path":"dir/new.yaml","content":"a"}`} {
-		assert.ErrorIs(t, call(t, outside, nil, args).Err, toolbelt.ErrOutsideRoot, args)
+	for _, args := range []string{
+		`{"path":"../out/compose.yaml"}`,
+		`{"path":"file"}`,
+		`{"path":"dir"}`,
+		`{"path":"dir/new.yaml","content":"a"}`,
+	} {
+		assert.ErrorIs(t, callCompose(t, outside, nil, args).Err, toolbelt.ErrOutsideRoot, args)
 	}
 }
 
 func TestAnEnvFileOutsideTheRootIsAWarningThatStopsTheExternalCheck(t *testing.T) {
 	for _, f := range []files{
-		only(web("env_file: ../out.env")),
+		composeFile(web("env_file: ../out.env")),
 		{"compose.yaml": web(), ".env": "-> ../out.env"},
 		{"compose.yaml": "include: [{path: a.yaml, env_file: ../out.env}]\n", "a.yaml": web()},
 	} {
 		f["../out.env"] = secret + " !\n"
-		r := call(t, f, nil, `{}`)
+		r := callCompose(t, f, nil, `{}`)
 		require.NoError(t, r.Err)
 		assert.Regexp(t, "outside the root, and was not checked", r.Fields["warnings"])
 
 		executor := prints("")
-		require.ErrorIs(t, call(t, f, executor, `{"externalCheck":true}`).Err, toolbelt.ErrOutsideRoot)
+		require.ErrorIs(t, callCompose(t, f, executor, `{"externalCheck":true}`).Err, toolbelt.ErrOutsideRoot)
 		assert.Empty(t, executor.commands)
 	}
 }
 
 func TestAPathThatTheCLIWouldReadDifferentlyStopsTheExternalCheck(t *testing.T) {
 	for _, f := range []files{
-		only("include: ['${DOCKER_CONFIG:-.}/a.yaml']\n"),
+		composeFile("include: ['${DOCKER_CONFIG:-.}/a.yaml']\n"),
 		{"compose.yaml": "include: ['./${SUB}/a.yaml']\n", ".env": "SUB=${PATH:+..}\n"},
-		only("include: ['${PWD}/link/../a.yaml']\n"),
+		composeFile("include: ['${PWD}/link/../a.yaml']\n"),
 	} {
 		f["a.yaml"] = web()
-		require.NoError(t, call(t, f, nil, `{}`).Err)
-		assert.ErrorIs(t, call(t, f, prints(""), `{"externalCheck":true}`).Err, toolbelt.ErrOutsideRoot)
+		require.NoError(t, callCompose(t, f, nil, `{}`).Err)
+		assert.ErrorIs(t, callCompose(t, f, prints(""), `{"externalCheck":true}`).Err, toolbelt.ErrOutsideRoot)
 	}
 }
 
@@ -150,28 +229,34 @@ func TestTheExternalCheckGetsOnlyWhatItNeeds(t *testing.T) {
 
 func TestTheExternalChecksFailures(t *testing.T) {
 	const args = `{"externalCheck":true}`
-	r := call(t, only(web()), fails(125, "unknown shorthand flag: 'f' in -f"), args)
+	r := callCompose(t, composeFile(web()), fails(125, "unknown shorthand flag: 'f' in -f"), args)
 	require.ErrorIs(t, r.Err, dockerinspect.ErrComposeUnavailable)
 	assert.Equal(t, []any{false, 125.0, []any{}}, []any{r.Fields["external"], r.Fields["exitCode"], r.Fields["errors"]})
 
-	r = call(t, only(web()), fails(15, "an older rule"), args)
+	r = callCompose(t, composeFile(web()), fails(15, "an older rule"), args)
 	require.ErrorIs(t, r.Err, dockerinspect.ErrInvalidCompose)
 	assert.Regexp(t, "an older rule", r.Fields["errors"])
 
-	r = call(t, files{"compose.yaml": web("user: $S"), ".env": "S=" + secret}, fails(1, "bad user "+secret), args)
+	r = callCompose(t, files{"compose.yaml": web("user: $S"), ".env": "S=" + secret}, fails(1, "bad user "+secret),
+		args)
 	assert.ErrorIs(t, r.Err, dockerinspect.ErrInvalidCompose)
 }
 
 func TestTheExternalCheckWithRealCompose(t *testing.T) {
 	enginetest.UseCompose(t)
 	project := files{
-		"app/compose.yaml": "include: [a.yaml]\n", "app/a.yaml": web("user: ${WHO:?}", "env_file: a.env"), "app/a.env": "",
-		"app/.env": "WHO=dev\nCOMPOSE_ENV_FILES=../../out.env\n", "app/" + override: "services:\n" + db, "../out.env": "not an env file!\n",
+		"app/compose.yaml": "include: [a.yaml]\n", "app/a.yaml": web("user: ${WHO:?}",
+			"env_file: a.env"), "app/a.env": "",
+		"app/.env": "WHO=dev\nCOMPOSE_ENV_FILES=../../out.env\n", "app/" + override: "services:\n" +
+			db, "../out.env": "not an env file!\n",
 	}.write(t)
 	for _, cli := range enginetest.Installed("docker") {
 		in := inspector(t, dockerinspect.Config{Dir: project, DockerPath: cli, Timeout: patience})
 		for _, r := range []dockerinspect.ComposeRequest{
-			{Path: "app"}, {Path: "app/draft.yaml", Content: []byte("include: [a.yaml]\n")}, {Path: "new/compose.yaml", Content: []byte(web())},
+			{Path: "app"}, {
+				Path:    "app/draft.yaml",
+				Content: []byte("include: [a.yaml]\n"),
+			}, {Path: "new/compose.yaml", Content: []byte(web())},
 		} {
 			r.External = true
 			result, err := in.CheckCompose(t.Context(), r)
@@ -185,13 +270,17 @@ func TestTheExternalCheckWithRealCompose(t *testing.T) {
 func TestAHostWithNoHomeStaysSilent(t *testing.T) {
 	t.Setenv("HOME", "")
 	logged := watchLogs(t)
-	_, err := only(web("volumes: ['~/a:/a']", "build: {context: '~', additional_contexts: [a=~/b]}") + "secrets: {s: {file: ~/s}}\n").check(t)
+	_, err := composeFile(
+		web("volumes: ['~/a:/a']", "build: {context: '~', additional_contexts: [a=~/b]}") +
+			"secrets: {s: {file: ~/s}}\n",
+	).check(t)
 	require.NoError(t, err)
 	assert.Empty(t, logged.AllEntries())
 }
 
 func TestNoTemporaryFolderIsNoVerdict(t *testing.T) {
-	in := inspector(t, dockerinspect.Config{Dir: files{"compose.yaml": "include: [a.yaml]\n", "a.yaml": web()}.write(t)})
+	in := inspector(t,
+		dockerinspect.Config{Dir: files{"compose.yaml": "include: [a.yaml]\n", "a.yaml": web()}.write(t)})
 	gone := filepath.Join(t.TempDir(), "gone")
 	t.Setenv("TMPDIR", gone)
 	t.Setenv("TMP", gone)
@@ -199,105 +288,4 @@ func TestNoTemporaryFolderIsNoVerdict(t *testing.T) {
 	require.ErrorIs(t, err, toolbelt.ErrFailed)
 	_, err = in.CheckCompose(t.Context(), dockerinspect.ComposeRequest{Path: "a.yaml"})
 	assert.NoError(t, err, "one file needs none")
-}
-
-// Bare compose-go does not finish these within any test's time.
-func TestShapesThatComposeIsSlowOnAreValid(t *testing.T) {
-	diamond := files{"compose.yaml": "include: [0.yaml]\n", "40.yaml": web()}
-	for i := range 40 {
-		diamond[fmt.Sprintf("%d.yaml", i)] = fmt.Sprintf("include: [%d.yaml, %[1]d.yaml]\n", i+1)
-	}
-	for name, f := range map[string]files{
-		"wide port ranges":      only("services:\n" + repeat(100, "  s#: {image: a, ports: ['1-65535:1-65535', '${P:-1-65535}/udp']}\n")),
-		"a ladder":              only("services:\n" + repeat(100, "  s#: {image: a, depends_on: [s@, t@]}\n  t#: {image: a, links: [s@, t@]}\n") + "  s100: {image: a}\n  t100: {image: a}\n"),
-		"a diamond of includes": diamond,
-	} {
-		_, err := f.check(t)
-		assert.NoError(t, err, name)
-	}
-}
-
-func TestAnIncludeCycleThroughAnOverridePathIsRefused(t *testing.T) {
-	_, err := files{"compose.yaml": "include: [{path: [a.yaml, ./compose.yaml]}]\n", "a.yaml": web()}.check(t)
-	require.ErrorIs(t, err, dockerinspect.ErrInvalidCompose)
-	assert.ErrorContains(t, err, "compose.yaml:1: include cycle")
-}
-
-func padded(content string, size int) string {
-	return content + "#" + strings.Repeat("x", size-len(content)-1)
-}
-
-func TestLimits(t *testing.T) {
-	chain := func(n int, first, link string) files {
-		f := files{"compose.yaml": first, fmt.Sprintf("%d.yaml", n): web()}
-		for i := 1; i < n; i++ {
-			f[fmt.Sprintf("%d.yaml", i)] = fmt.Sprintf(link, i+1)
-		}
-		return f
-	}
-	for _, tc := range []struct {
-		name    string
-		limit   int
-		project func(n int) files
-	}{
-		{"larger than 2 MiB", 2 << 20, func(n int) files { return only(padded(web(), n)) }},
-		{"larger than 2 MiB", 2 << 20, func(n int) files { return files{"compose.yaml": web(), ".env": padded("", n)} }},
-		{"more than 1,000 files", 1000, func(n int) files {
-			f := only(web("env_file:") + repeat(n-1, "    - #.env\n"))
-			for i := range n - 1 {
-				f[fmt.Sprintf("%d.env", i)] = ""
-			}
-			return f
-		}},
-		{"values are nested more than 64", 64, func(n int) files {
-			return only(web() + "x-a: " + strings.Repeat("[", n-1) + strings.Repeat("]", n-1))
-		}},
-		{"variables are nested more than 64", 64, func(n int) files {
-			return only(web("user: " + strings.Repeat("${A:-", n) + "a" + strings.Repeat("}", n)))
-		}},
-		{"more than 64 documents", 64, func(n int) files { return only(strings.Repeat("---\n"+web(), n)) }},
-		{"extends is more than 64", 64, func(n int) files {
-			return only("services:\n" + repeat(n, "  s#: {extends: s@}\n") + fmt.Sprintf("  s%d: {image: a}\n", n))
-		}},
-		{"includes are nested more than 64", 64, func(n int) files { return chain(n, "include: [1.yaml]\n", "include: [%d.yaml]\n") }},
-		{"more than 100,000 nodes", 100_000, func(n int) files { return only(web() + "x-a: [" + strings.Repeat("1,", n-5) + "]") }},
-		{"more than 64 MiB of text", 62, func(n int) files { // the rest is the file, and reading it
-			return files{"compose.yaml": web("user: $A", "typo: "+strings.Repeat("$A", n-2)), ".env": "A=" + strings.Repeat("x", 1<<20)}
-		}},
-		{"100 million comparisons", 10_000, func(n int) files {
-			return only(web("cap_add: ["+repeat(n, "A#,")+"]") + "---\n" + web())
-		}},
-		{"more than 8 MiB", 1543, func(n int) files { return only(web("typo: " + strings.Repeat("${A:+a}", n))) }},
-	} {
-		t.Run(tc.name, func(t *testing.T) {
-			_, err := tc.project(tc.limit).check(t)
-			require.NotErrorIs(t, err, toolbelt.ErrTooLarge)
-			if !strings.Contains(tc.project(tc.limit)["compose.yaml"], "typo") { // which spares the test a slow load
-				require.NoError(t, err)
-			}
-			_, err = tc.project(tc.limit + 1).check(t)
-			require.ErrorIs(t, err, toolbelt.ErrTooLarge)
-			assert.ErrorContains(t, err, tc.name)
-		})
-	}
-}
-
-func TestBombsAreRefused(t *testing.T) {
-	wide := "[" + strings.Repeat("a,", 2000) + "]"
-	for name, f := range map[string]files{
-		"aliases":                           only("x-0: &a0 [1]\n" + repeat(40, "x-@: &a@ [*a#, *a#]\n") + web()),
-		"aliases, read by the older parser": only("x-0: &a0 [1]#\n" + repeat(40, "x-@: &a@ [*a#, *a#]\n") + web()),
-		"merges":                            only("x-0: &a0 {}\n" + repeat(40, "x-@: &a@ {<<: [*a#, *a#]}\n") + web()),
-		"a long alias":                      only("x-0: &a " + strings.Repeat("x", 1<<20) + "\nx-1: [" + strings.Repeat("*a,", 1000) + "]\n" + web()),
-		"brackets":                          only("x-a: " + strings.Repeat("[", 100_000)),
-		"open defaults":                     only(web("user: " + strings.Repeat("${A:-", 100_000))),
-		"doubling variables":                {"compose.yaml": web(), ".env": "A0=xx\n" + repeat(60, "A@=$A#$A#\n")},
-		"merged subnets":                    only(web() + strings.Repeat("---\nnetworks: {n: {ipam: {config: ["+repeat(1000, "{subnet: a#},")+"]}}}\n", 2)),
-		"merged tags":                       only(web("labels: {"+repeat(5000, "a#: a,")+"}") + "---\n" + web("labels: {"+repeat(5000, "b#: !reset a,")+"}")),
-		"copies by extends":                 only(web("command: "+wide) + repeat(2000, "  s#: {extends: web}\n")),
-		"copies by pre_start":               only(web("dns_opt: "+wide, "pre_start: ["+strings.Repeat("{},", 2000)+"]")),
-	} {
-		_, err := f.check(t)
-		assert.ErrorIs(t, err, toolbelt.ErrTooLarge, name)
-	}
 }

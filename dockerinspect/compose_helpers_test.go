@@ -1,6 +1,7 @@
 package dockerinspect_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/toolbelt/toolbelt/dockerinspect"
@@ -9,7 +10,8 @@ import (
 // check checks the usual Compose file among the files.
 func (f files) check(t testing.TB) (dockerinspect.ComposeResult, error) {
 	t.Helper()
-	return inspector(t, dockerinspect.Config{Dir: f.write(t), Timeout: patience}).CheckCompose(t.Context(), dockerinspect.ComposeRequest{})
+	in := inspector(t, dockerinspect.Config{Dir: f.write(t), Timeout: patience})
+	return in.CheckCompose(t.Context(), dockerinspect.ComposeRequest{})
 }
 
 // web returns a project of one service, whose further lines start at line 4.
@@ -21,4 +23,14 @@ func web(lines ...string) string {
 	return content
 }
 
-func only(content string) files { return files{"compose.yaml": content} }
+// skipIfSpellsSecret skips an input of the fuzzer's that holds a word of the planted secret.
+func skipIfSpellsSecret(t *testing.T, input string) {
+	t.Helper()
+	input = strings.ToLower(input)
+	if strings.Contains(input, "quokka") || strings.Contains(input, "mauve") {
+		t.Skip()
+	}
+}
+
+// composeFile returns a project of one file.
+func composeFile(content string) files { return files{"compose.yaml": content} }

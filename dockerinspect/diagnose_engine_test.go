@@ -89,7 +89,8 @@ func TestOneCallNamesEveryCauseOnTheRealEngine(t *testing.T) {
 	stack.Write(t, "compose.yaml", brokenStack)
 	stack.Write(t, ".env", "TAKEN="+taken+"\nPASSWORD="+secret+"\n")
 	stack.Write(t, "conf/app.conf", "")
-	stack.Do(t, "up", "--detach", "worker", "hog", "hog-loop", "migrate", "cache", "mailer", "report", "billing", "seed")
+	stack.Do(t, "up", "--detach", "worker", "hog", "hog-loop", "migrate", "cache", "mailer", "report", "billing",
+		"seed")
 	for _, service := range []string{"web", "proxy", "typo", "mount"} {
 		output, err := stack.Try("up", "--detach", service)
 		require.Error(t, err, output)
@@ -227,9 +228,12 @@ func TestASoundStackOfManyShapesHasNoProblem(t *testing.T) {
 	stack.Write(t, "base/base.yaml", workload+"services:\n"+
 		"  base: {<<: *workload, env_file: base.env, environment: {DROPPED: a}, ports: ['127.0.0.1::1']}\n")
 	stack.Write(t, "base/base.env", "BASE=1\n")
-	stack.Write(t, "app.env", "DB_HOST=db\r\nexport QUOTED=\"a b\" # note\r\nSINGLE='$x'\r\nCOPY=${FROM_SHELL}\r\nPASSED\r\n")
-	stack.Write(t, ".env", fmt.Sprintf("PASSWORD=%s\nREGION=eu\nENDPOINT=https://${FROM_SHELL}\nRANGE=%d-%d\nOUTSIDE=%s\n",
-		secret, first, first+2, outside.Project+"_default"))
+	stack.Write(t, "app.env",
+		"DB_HOST=db\r\nexport QUOTED=\"a b\" # note\r\nSINGLE='$x'\r\nCOPY=${FROM_SHELL}\r\nPASSED\r\n")
+	stack.Write(t,
+		".env",
+		fmt.Sprintf("PASSWORD=%s\nREGION=eu\nENDPOINT=https://${FROM_SHELL}\nRANGE=%d-%d\nOUTSIDE=%s\n",
+			secret, first, first+2, outside.Project+"_default"))
 	stack.Env = []string{"FROM_SHELL=a", "LEVEL=debug", "REGION=us", "PASSED=1", fmt.Sprint("SHELL_PORT=", first+3)}
 	stack.Do(t, "--profile", "tools", "up", "--detach", "--no-build", "--scale", "worker=3")
 	stack.Do(t, "kill", "tools")
@@ -250,13 +254,18 @@ func TestTheFilesAreThoseThatTheStackWasStartedWith(t *testing.T) {
 	engine := enginetest.New(t, "docker")
 	stack := engine.NewStack(t)
 	stack.Project += "-staging"
-	stack.Write(t, "compose.yaml", workload+"services:\n  api: {<<: *workload, network_mode: none}\n  dev: {<<: *workload, profiles: [dev]}\n")
+	stack.Write(
+		t,
+		"compose.yaml",
+		workload+"services:\n  api: {<<: *workload, network_mode: none}\n  dev: {<<: *workload, profiles: [dev]}\n",
+	)
 	stack.Write(t, "compose.override.yaml", "services:\n  api: {environment: {MODE: dev}}\n")
 	stack.Write(t, "deploy/staging.yaml", "services:\n  api: {environment: {MODE: '${MODE}'}, env_file: api.env}\n")
 	stack.Write(t, "api.env", "LIMIT=1\n")
 	stack.Write(t, ".env", "MODE=dev\n")
 	stack.Write(t, ".env.staging", "MODE=staging\n")
-	stack.Do(t, "-p", stack.Project, "-f", "compose.yaml", "-f", "deploy/staging.yaml", "--env-file", ".env.staging", "up", "-d")
+	stack.Do(t, "-p", stack.Project, "-f", "compose.yaml", "-f", "deploy/staging.yaml", "--env-file", ".env.staging",
+		"up", "-d")
 	link := filepath.Join(t.TempDir(), "link")
 	require.NoError(t, os.Symlink(stack.Dir, link))
 
@@ -285,13 +294,15 @@ func TestAPortThatAProgramOnTheHostHolds(t *testing.T) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	defer func() { assert.NoError(t, listener.Close()) }()
-	stack.Write(t, "compose.yaml", workload+"services:\n  web: {<<: *workload, ports: ['"+listener.Addr().String()+":80']}\n")
+	stack.Write(t, "compose.yaml",
+		workload+"services:\n  web: {<<: *workload, ports: ['"+listener.Addr().String()+":80']}\n")
 	output, err := stack.Try("up", "--detach")
 	require.Error(t, err, output)
 
 	result, _ := diagnose(t, dockerinspect.Config{Dir: stack.Dir}, "")
 	require.Equal(t, []string{"web port_taken"}, causesOf(result))
-	assert.Contains(t, result.Problems[0].Detail, fmt.Sprintf("Host port %d was in use", listener.Addr().(*net.TCPAddr).Port))
+	assert.Contains(t, result.Problems[0].Detail,
+		fmt.Sprintf("Host port %d was in use", listener.Addr().(*net.TCPAddr).Port))
 }
 
 func TestAStackOfComposeOne(t *testing.T) {

@@ -26,20 +26,30 @@ type diagnoseArguments struct {
 	Project string `json:"project,omitzero" jsonschema:"Compose project name. Default: the root's, or all containers if it has none."`
 }
 
+// A diagnosePayload has containers and problems unless the call failed.
 type diagnosePayload struct {
-	StackDiagnosis
-	Truncated bool `json:"truncated,omitzero"`
+	Project    string    `json:"project"`
+	Containers *int      `json:"containers,omitzero"`
+	Problems   []Problem `json:"problems,omitzero"`
+	Notes      []string  `json:"notes,omitzero"`
+	Truncated  bool      `json:"truncated,omitzero"`
 }
 
 func (in *Inspector) diagnoseTool(ctx context.Context, args diagnoseArguments) jsontool.Reply[diagnosePayload] {
 	result, err := in.DiagnoseStack(ctx, args.Project)
-	reply := jsontool.Reply[diagnosePayload]{Payload: diagnosePayload{StackDiagnosis: result}, Err: err}
-	switch {
-	case err != nil:
-		return reply
-	case len(result.Problems) == 0:
-		reply.Message = "found no problem"
-	default:
+	if err != nil {
+		return jsontool.Reply[diagnosePayload]{Err: err}
+	}
+	reply := jsontool.Reply[diagnosePayload]{
+		Message: "found no problem",
+		Payload: diagnosePayload{
+			Project:    result.Project,
+			Containers: &result.Containers,
+			Problems:   append([]Problem{}, result.Problems...),
+			Notes:      result.Notes,
+		},
+	}
+	if len(result.Problems) > 0 {
 		reply.Message = "found " + text.Count(len(result.Problems), "problem", "problems") + ", root causes first"
 	}
 	if len(result.Notes) > 0 {

@@ -32,7 +32,11 @@ const (
 	loopUptime   = 30 * time.Second
 )
 
-const maxQuotedBytes = 300
+// The most that a detail quotes of a probe's output, and of the engine's error.
+const (
+	maxProbeBytes = 160
+	maxErrorBytes = 240
+)
 
 // state returns the problem that a container's state shows, or no cause.
 func (j *judge) state(m Member) (cause Cause, detail string) {
@@ -90,7 +94,7 @@ func (j *judge) runningState(c *engine.Container) (cause Cause, detail string) {
 	case healthUnhealthy:
 		output := "no output"
 		if c.Health.LastOutput != "" {
-			output = "last with: " + shorten(text.OneLine(c.Health.LastOutput), maxQuotedBytes)
+			output = "last with: " + shorten(text.OneLine(c.Health.LastOutput), maxProbeBytes)
 		}
 		return Unhealthy, fmt.Sprintf("Its probe has failed %s in a row (%s). Fix the service or its healthcheck.",
 			text.Count(c.Health.FailingStreak, "time", "times"), output)
@@ -170,7 +174,7 @@ func explainStartError(message string) string {
 	case strings.Contains(message, "mount"):
 		next = "Correct the mount, or create its source."
 	}
-	return fmt.Sprintf("The engine could not start it: %s. %s", shorten(message, maxQuotedBytes), next)
+	return fmt.Sprintf("The engine could not start it: %s. %s", shorten(message, maxErrorBytes), next)
 }
 
 // shorten cuts the middle out of a long text, as the cause tends to stand at one end.

@@ -75,11 +75,14 @@ func (p *Project) openMain() error {
 		p.parse(f, data)
 		p.Main = append(p.Main, f)
 	}
-	if p.variables == nil {
-		return p.readVariables(p.Dir)
+	if p.variables != nil {
+		p.enterProjectDir(named)
+		return nil
 	}
-	p.enterProjectDir(named)
-	return nil
+	if len(places) == 1 {
+		p.Hint = p.hintFor(places[0])
+	}
+	return p.readVariables(p.Dir)
 }
 
 // place returns the place of a path that the request gives.
@@ -128,20 +131,28 @@ func (p *Project) namedFile(named Place) []Place {
 	if found && slices.Contains(overrideNames, name) {
 		return []Place{base, named}
 	}
-	if slices.Contains(usualNames, name) {
-		if _, found := p.firstOf(named.parent(), overrideNames); found {
-			p.Hint = "it was checked without the override file beside it; list both in files"
-		}
-		return []Place{named}
-	}
-	if !found && named.parent().Path != p.root.Dir() { // overlays often have a folder of their own
-		base, found = p.firstOf(named.parent().parent(), usualNames)
-	}
-	if found {
-		p.Hint = fmt.Sprintf("if it is an overlay, check it with its base: files [%s, %s]",
-			text.Quote(base.Shown), text.Quote(named.Shown))
-	}
 	return []Place{named}
+}
+
+// hintFor says which other file may complete one that is checked alone.
+func (p *Project) hintFor(alone Place) string {
+	dir := alone.parent()
+	if slices.Contains(usualNames, filepath.Base(alone.Path)) {
+		if override, found := p.firstOf(dir, overrideNames); found {
+			return fmt.Sprintf("it was checked without its override; for both, pass files [%s, %s]",
+				text.Quote(alone.Shown), text.Quote(override.Shown))
+		}
+		return ""
+	}
+	base, found := p.firstOf(dir, usualNames)
+	if !found && dir.Path != p.root.Dir() { // overlays often have a folder of their own
+		base, found = p.firstOf(dir.parent(), usualNames)
+	}
+	if !found {
+		return ""
+	}
+	return fmt.Sprintf("if it is an overlay, check it with its base: files [%s, %s]",
+		text.Quote(base.Shown), text.Quote(alone.Shown))
 }
 
 // usualFiles returns what a plain "docker compose" reads in dir. As a variable

@@ -1,0 +1,66 @@
+package dockerinspect
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"github.com/toolbelt/toolbelt/dockerinspect/internal/diagnosis"
+	"github.com/toolbelt/toolbelt/internal/text"
+)
+
+// The logs of one diagnosis share what the problems leave of a page or so.
+const (
+	diagnosisBytes  = 5_000 // which leaves room for the message, the notes and escapes
+	leastLogBytes   = 120
+	mostLogBytes    = 1_200
+	mostLogEntries  = 5
+	mostLogs        = 30
+	concurrentReads = 8
+)
+
+// addLogs gives each problem that a log can explain that log's end. It returns a note on those that it could not.
+func (in *Inspector) addLogs(ctx context.Context, problems []Problem, found []diagnosis.Problem) (notes []string) {
+	const bytesOfKeys = 80 // in one problem's JSON
+	var wanted []int
+	spare := diagnosisBytes
+	for i, problem := range problems {
+		spare -= bytesOfKeys + len(problem.Service) + len(problem.Container) + len(problem.Detail)
+		if found[i].Cause.ShowsInLog() {
+			wanted = append(wanted, i)
+		}
+	}
+	if len(wanted) == 0 {
+		return nil
+	}
+	if len(wanted) > mostLogs {
+		wanted = wanted[:mostLogs]
+		notes = append(notes, fmt.Sprintf("Only the first %d logs were read; docker_logs reads the others.", mostLogs))
+	}
+	share := min(max(spare/len(wanted), leastLogBytes), mostLogBytes)
+
+	failures := make([]error, len(problems))
+	slots := make(chan struct{}, concurrentReads)
+	var reads sync.WaitGroup
+	for _, i := range wanted {
+		slots <- struct{}{}
+		reads.Go(func() {
+			defer func() { <-slots }()
+			entries, err := in.lastEntries(ctx, found[i].Container, mostLogEntries)
+			problems[i].Log = diagnosis.NewestWithin(entries, share)
+			failures[i] = err
+		})
+	}
+	reads.Wait()
+
+	var unread []string
+	for i, err := range failures {
+		if err != nil {
+			unread = append(unread, problems[i].Container)
+		}
+	}
+	if len(unread) > 0 {
+		notes = append(notes, "The log could not be read, and docker_logs says why: "+text.Join(unread)+".")
+	}
+	return notes
+}

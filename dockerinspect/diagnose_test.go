@@ -1,0 +1,304 @@
+package dockerinspect_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/dockerinspect"
+	"github.com/toolbelt/toolbelt/internal/tooltest"
+)
+
+// A diagnosisCase is a stack, its problems in order, and texts that the result holds.
+type diagnosisCase struct {
+	name       string
+	files      files
+	containers []fakeContainer
+	want       []string
+	mention    []string
+}
+
+func runDiagnosisCases(t *testing.T, cases []diagnosisCase) {
+	t.Helper()
+	for _, tc := range cases {
+		t.Run(tc.name, func(t *testing.T) {
+			result, r := diagnose(t, fakeStack(t, tc.files, tc.containers...), "")
+			assert.Equal(t, tc.want, causesOf(result), "%s", r.JSON)
+			for _, part := range tc.mention {
+				assert.Contains(t, string(r.JSON), part)
+			}
+		})
+	}
+}
+
+func TestTheCauseThatAContainersStateShows(t *testing.T) {
+	for _, tc := range []struct {
+		name      string
+		container fakeContainer
+		want      dockerinspect.Cause
+		mention   string
+	}{
+		{name: "running"},
+		{name: "a finished job", container: fakeContainer{state: "exited"}},
+		{name: "restarts long ago", container: fakeContainer{restarts: 9}},
+		{name: "one restart", container: fakeContainer{restarts: 1, uptime: time.Second}},
+		{name: "healthy after restarts", container: fakeContainer{restarts: 3, uptime: time.Second, health: "healthy"}},
+		{name: "a stopped container's last probe", container: fakeContainer{state: "exited", health: "unhealthy"}},
+		{name: "starting", container: fakeContainer{health: "starting"}, mention: "Not yet healthy"},
+		{name: "paused", container: fakeContainer{state: "paused"}, mention: "Paused"},
+		{name: "a child killed", container: fakeContainer{oomKilled: true}, mention: "the container went on"},
+		{name: "a job's child killed", container: fakeContainer{state: "exited", oomKilled: true}, mention: "went on"},
+		{"restarting", fakeContainer{state: "restarting", exitCode: 1, restarts: 4}, "crash_loop", "4 restarts"},
+		{"a job that restarts", fakeContainer{state: "restarting", restarts: 4}, "crash_loop", "restart policy"},
+		{"up briefly", fakeContainer{restarts: 4, uptime: time.Second}, "crash_loop", "up for only"},
+		{"killed", fakeContainer{state: "exited", exitCode: 137, oomKilled: true}, "out_of_memory", "64 MiB"},
+		{"killed in a loop", fakeContainer{restarts: 4, uptime: time.Second, oomKilled: true}, "out_of_memory", "loop"},
+		{
+			"failed for a child",
+			fakeContainer{state: "exited", exitCode: 1, oomKilled: true},
+			"out_of_memory",
+			"one of its",
+		},
+		{"given up", fakeContainer{state: "exited", exitCode: 3, restarts: 2}, "exited", "given up after 2"},
+		{"stopped", fakeContainer{state: "exited", exitCode: 143}, "exited", "signal"},
+		{"dead", fakeContainer{state: "dead"}, "exited", "recreated"},
+		{"unhealthy", fakeContainer{health: "unhealthy", log: "refused\n"}, "unhealthy", "last with: refused"},
+		{"created", fakeContainer{state: "created"}, "waiting", "nothing that it needs"},
+		{
+			"a fixed address",
+			fakeContainer{state: "created", startError: "Address already in use"},
+			"start_failed",
+			"Address",
+		},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			tc.container.name = "plain"
+			result, r := diagnose(t, fakeStack(t, nil, tc.container), "")
+			assert.Equal(t, string(tc.want), strings.TrimSpace(strings.Join(causesOf(result), ",")))
+			assert.Contains(t, string(r.JSON), tc.mention)
+		})
+	}
+}
+
+func TestWhoHoldsAPort(t *testing.T) {
+	blocked := fakeContainer{
+		service:    "web",
+		state:      "created",
+		ports:      []string{":80->80/tcp", ":8081->81/tcp"},
+		startError: "driver failed: Bind for 0.0.0.0:8081 failed: port is already allocated",
+	}
+	project := composeFile(services("web: ports: ['80:80', '8081:81']"))
+	runDiagnosisCases(t, []diagnosisCase{
+		{
+			name:  "a container of no project, within a range",
+			files: project,
+			containers: []fakeContainer{
+				blocked,
+				{name: "other-protocol", ports: []string{"0.0.0.0:8081->1/udp"}},
+				{name: "stopped", state: "exited", ports: []string{"0.0.0.0:8081->1/tcp"}},
+				{name: "holder", ports: []string{"127.0.0.1:8080-8082->80-82/tcp"}},
+			},
+			want:    []string{"web port_taken"},
+			mention: []string{"port 8081 is held by container holder"},
+		},
+		{
+			name:       "no container",
+			files:      project,
+			containers: []fakeContainer{blocked},
+			want:       []string{"web port_taken"},
+			mention:    []string{"port 8081 was in use", "a program on the host"},
+		},
+	})
+}
+
+func TestWhatAContainerWaitsFor(t *testing.T) {
+	waiting := fakeContainer{service: "web", state: "created"}
+	needs := func(condition string) files {
+		return composeFile(services("web: depends_on: {db: {condition: "+condition+"}}", "db:"))
+	}
+	runDiagnosisCases(t, []diagnosisCase{
+		{
+			name:       "a missing service",
+			files:      needs("service_started"),
+			containers: []fakeContainer{waiting},
+			want:       []string{"db missing", "web waiting"},
+			mention:    []string{`"blockedBy":["db"]`},
+		},
+		{
+			name:       "a probe that does not exist",
+			files:      needs("service_healthy"),
+			containers: []fakeContainer{waiting, {service: "db"}},
+			want:       []string{"web waiting"},
+			mention:    []string{"no healthcheck", `"blockedBy":["db"]`},
+		},
+		{
+			name:       "a job that is still at work",
+			files:      needs("service_completed_successfully"),
+			containers: []fakeContainer{waiting, {service: "db"}},
+			want:       []string{"web waiting"},
+			mention:    []string{`db (still running). Diagnose again shortly."}`},
+		},
+		{
+			name: "a failure stands after the one beneath it, whatever their names",
+			files: composeFile(
+				services("api: depends_on: [mid]", "mid: depends_on: [store]", "store:", "web: depends_on: [api]"),
+			),
+			containers: []fakeContainer{
+				{service: "api", state: "restarting", exitCode: 1},
+				{service: "mid"},
+				{service: "store", state: "exited", exitCode: 1},
+				waiting,
+			},
+			want:    []string{"store exited", "api crash_loop", "web waiting"},
+			mention: []string{`"blockedBy":["api"]`},
+		},
+	})
+}
+
+func TestWhichServicesShouldHaveAContainer(t *testing.T) {
+	runDiagnosisCases(t, []diagnosisCase{
+		{
+			name: "a stack that was never brought up",
+			files: files{
+				"compose.yaml": services("web:",
+					"on_: profiles: [a]",
+					"off_: profiles: [b]",
+					"idle: deploy: {replicas: 0}",
+					"maybe: scale: '${N:-1}'", "gone:"),
+				override: "services:\n  gone: !reset null\n",
+				".env":   "COMPOSE_PROFILES=a\n",
+			},
+			want: []string{"on_ missing", "web missing"},
+		},
+		{
+			name:  "a one-off run is not the service's container",
+			files: composeFile(services("web:")),
+			containers: []fakeContainer{
+				{
+					service:  "web",
+					state:    "exited",
+					exitCode: 1,
+					labels:   map[string]string{"com.docker.compose.oneoff": "True"},
+				},
+				{service: "old"},
+			},
+			want:    []string{"web missing"},
+			mention: []string{"One-off runs that failed", "no longer have: old-1"},
+		},
+		{
+			name:       "files that cannot be read",
+			files:      composeFile("services:\n\tweb:\n"),
+			containers: []fakeContainer{{service: "web"}},
+			mention:    []string{"were not compared", "compose.yaml:2"},
+		},
+		{
+			name:       "files that are gone",
+			containers: []fakeContainer{{service: "web"}},
+			mention:    []string{`"project":""`, "were not compared", `compose.yaml\" does not exist`},
+		},
+	})
+}
+
+func TestWhichProjectIsDiagnosed(t *testing.T) {
+	elsewhere := map[string]string{"com.docker.compose.project.working_dir": t.TempDir()}
+	cfg := fakeStack(t, composeFile("name: shop\n"+services("web:")),
+		fakeContainer{service: "web", project: "shop"},
+		fakeContainer{service: "db", project: "blog", labels: elsewhere},
+		fakeContainer{name: "plain"},
+	)
+	result, _ := diagnose(t, cfg, "")
+	assert.Equal(t, "shop", result.Project)
+	assert.Equal(t, 1, result.Containers)
+
+	result, _ = diagnose(t, cfg, "blog")
+	assert.Equal(t, "blog", result.Project)
+
+	all := inspector(t, cfg).Tools()
+	r := tooltest.Call(t, all, "docker_diagnose", `{"project": "shpo"}`)
+	require.ErrorIs(t, r.Err, toolbelt.ErrNotFound)
+	assert.Contains(t, r.Fields["message"], "blog, shop")
+	assert.ErrorIs(t, tooltest.Call(t, all, "docker_diagnose", `{"project": "-a"}`).Err, toolbelt.ErrInvalidArguments)
+
+	cfg.Dir = t.TempDir()
+	result, _ = diagnose(t, cfg, "")
+	assert.Empty(t, result.Project)
+	assert.Equal(t, 3, result.Containers)
+}
+
+func TestADiagnosisSaysThatTheEngineIsMissing(t *testing.T) {
+	cfg := dockerinspect.Config{Dir: t.TempDir(), Executor: fails(1, "Cannot connect to the Docker daemon")}
+	r := tooltest.Call(t, inspector(t, cfg).Tools(), "docker_diagnose", `{}`)
+	require.ErrorIs(t, r.Err, toolbelt.ErrCommandFailed)
+	assert.Contains(t, r.Fields["message"], "daemon is not running")
+	assert.NotContains(t, r.Fields, "containers")
+}
+
+func TestTenFaultsWithLongLogsFitSixKilobytes(t *testing.T) {
+	var log strings.Builder
+	for _, word := range strings.Fields("alpha beta gamma delta epsilon zeta") {
+		log.WriteString("ERROR " + strings.Repeat(word+` "quoted" `, 100) + "\n")
+	}
+	var lines []string
+	var containers []fakeContainer
+	for i := range 15 {
+		c := fakeContainer{service: fmt.Sprint("service-", i), log: log.String()}
+		if i < 10 {
+			c.health = "unhealthy"
+		}
+		containers = append(containers, c)
+		lines = append(lines, c.service+":")
+	}
+	cfg := fakeStack(t, composeFile(services(lines...)), containers...)
+	result, r := diagnose(t, cfg, "")
+	require.Len(t, result.Problems, 10)
+	assert.LessOrEqual(t, len(r.JSON), 6_000)
+	assert.Contains(t, result.Problems[9].Log[len(result.Problems[9].Log)-1], "zeta")
+
+	commands := cfg.Executor.(*stackEngine).commands
+	assert.Equal(t, slices.Concat([]string{"ps", "container"}, slices.Repeat([]string{"logs"}, 10)), commands)
+
+	cfg.MaxResultBytes = 2_000
+	_, r = diagnose(t, cfg, "")
+	assert.LessOrEqual(t, len(r.JSON), 2_000)
+	assert.Equal(t, true, r.Fields["truncated"])
+}
+
+func TestADiagnosisSurvivesJSON(t *testing.T) {
+	cfg := fakeStack(t, composeFile(services("web: depends_on: [db]", "db:")),
+		fakeContainer{service: "web", state: "created"},
+		fakeContainer{service: "db", state: "exited", exitCode: 1, log: "fatal\n"},
+		fakeContainer{service: "old"},
+	)
+	result, err := inspector(t, cfg).DiagnoseStack(t.Context(), "")
+	require.NoError(t, err)
+	data, err := json.Marshal(result)
+	require.NoError(t, err)
+	var back dockerinspect.StackDiagnosis
+	require.NoError(t, json.Unmarshal(data, &back))
+	assert.Equal(t, result, back)
+}
+
+// FuzzDiagnosis plants a secret in the container's variables, its log and .env.
+func FuzzDiagnosis(f *testing.F) {
+	f.Add("environment: {DB_PASSWORD: '${S}x', URL: 'redis://:${S}@db'}", "A=$S", "login with ")
+	f.Add("image: 'a:${S}', ports: ['${S}:80'], env_file: .env", "B=${UNSET}\nC", "")
+	f.Add("environment: [$S, '${S}=1'], depends_on: [$S], extends: $S", "", "token=")
+	f.Add("environment: [EMPTY=$EMPTY], depends_on: [$S]", "EMPTY=$x", "")
+	f.Fuzz(func(t *testing.T, keys, dotEnv, log string) {
+		skipIfSpellsSecret(t, keys+dotEnv+log)
+		project := files{"compose.yaml": services("web: "+keys, "db:"), ".env": "S=" + secret + "\n" + dotEnv}
+		env := []string{"DB_PASSWORD=" + secret, "URL=redis://:" + secret + "@db", "EMPTY="}
+		diagnose(t, fakeStack(t, project,
+			fakeContainer{service: "web", env: env, health: "unhealthy", log: log + " " + secret + "\n"},
+			fakeContainer{service: "web", name: "web-2", env: env, state: "created"},
+			fakeContainer{service: "db", networks: []string{"project_back"}},
+		), "project")
+	})
+}
