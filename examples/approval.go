@@ -1,24 +1,40 @@
 package examples
 
 import (
+	"bufio"
 	"context"
+	"errors"
 	"fmt"
+	"io"
+	"strings"
+	"sync"
 
 	"github.com/toolbelt/toolbelt"
-	"github.com/toolbelt/toolbelt/gitflow"
 )
 
-// ErrDeclined is the code that the model sees when the person says no.
-const ErrDeclined toolbelt.Code = "declined"
+// AskFirst returns a Config.Approve for gitflow, timetrack and dotenv. It puts each
+// change to a person at a terminal, and takes any answer but "y" for a no:
+//
+//	approve := AskFirst(os.Stdin, os.Stderr)
+//	repo, err := gitflow.New(gitflow.Config{Approve: approve})
+func AskFirst(answers io.Reader, questions io.Writer) func(context.Context, toolbelt.Change) error {
+	var oneAtATime sync.Mutex // a model can make several calls at once
+	lines := bufio.NewScanner(answers)
+	return func(_ context.Context, change toolbelt.Change) error {
+		oneAtATime.Lock()
+		defer oneAtATime.Unlock()
 
-// AskFirst is an Executor for gitflow or dockerinspect that asks a person before
-// any command that changes something. The wait does not count towards Config.Timeout.
-type AskFirst func(ctx context.Context, command string) (approved bool)
-
-// Run runs c if it only reads, or if the person approves.
-func (ask AskFirst) Run(ctx context.Context, c toolbelt.Command) (toolbelt.Output, error) {
-	if !c.ReadOnly && !ask(ctx, c.String()) {
-		return toolbelt.Output{ExitCode: -1}, fmt.Errorf("%w: the user did not allow this; ask what they want instead", ErrDeclined)
+		question := change.Summary
+		if change.Destructive {
+			question += " This removes or replaces something."
+		}
+		_, err := fmt.Fprint(questions, question, " Allow? [y/N] ")
+		if err != nil {
+			return err
+		}
+		if !lines.Scan() || !strings.EqualFold(strings.TrimSpace(lines.Text()), "y") {
+			return errors.New("the user said no")
+		}
+		return nil
 	}
-	return gitflow.LocalExecutor{}.Run(ctx, c)
 }

@@ -17,6 +17,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/mod/module"
 	modzip "golang.org/x/mod/zip"
+
+	"github.com/toolbelt/toolbelt/internal/jobs"
 )
 
 var release = module.Version{Path: "github.com/toolbelt/toolbelt", Version: "v0.1.0"}
@@ -33,26 +35,26 @@ func TestInstall(t *testing.T) {
 	t.Setenv("GOWORK", "off")
 
 	t.Run("from a module zip", func(t *testing.T) {
-		proxy := project{t, t.TempDir()}
-		require.NoError(t, os.MkdirAll(filepath.Join(proxy.dir, release.Path, "@v"), 0o700))
+		proxy := jobs.Dir(t.TempDir())
+		require.NoError(t, os.MkdirAll(filepath.Join(string(proxy), release.Path, "@v"), 0o700))
 		base := filepath.Join(release.Path, "@v", release.Version)
-		proxy.write(base+".zip", archive.String())
-		proxy.write(base+".mod", project{t, ".."}.read("go.mod"))
-		t.Setenv("GOPROXY", fileURL(proxy.dir)+","+cached)
+		proxy.Write(t, base+".zip", archive.String())
+		proxy.Write(t, base+".mod", jobs.Dir("..").Read(t, "go.mod"))
+		t.Setenv("GOPROXY", fileURL(string(proxy))+","+cached)
 		runREADME(t)
 	})
 
 	t.Run("from a git URL", func(t *testing.T) {
-		origin := newProject(t)
+		origin := jobs.NewRepository(t)
 		files, err := zip.NewReader(bytes.NewReader(archive.Bytes()), int64(archive.Len()))
 		require.NoError(t, err)
 		tree, err := fs.Sub(files, release.String())
 		require.NoError(t, err)
-		require.NoError(t, os.CopyFS(origin.dir, tree))
-		origin.git("add", ".")
-		origin.git("commit", "-m", "Release")
-		origin.git("tag", release.Version)
-		origin.git("config", "--global", "url."+fileURL(origin.dir)+".insteadOf", "https://"+release.Path)
+		require.NoError(t, os.CopyFS(string(origin), tree))
+		origin.Git(t, "add", ".")
+		origin.Git(t, "commit", "-m", "Release")
+		origin.Git(t, "tag", release.Version)
+		origin.Git(t, "config", "--global", "url."+fileURL(string(origin))+".insteadOf", "https://"+release.Path)
 		t.Setenv("GIT_ALLOW_PROTOCOL", "file")
 		t.Setenv("GOPRIVATE", release.Path)
 		t.Setenv("GOPROXY", cached)
@@ -60,37 +62,32 @@ func TestInstall(t *testing.T) {
 	})
 }
 
-// imports heads the README's blocks that are not whole programs.
-const imports = `package main
-import (
-	"context"
-	"fmt"
-	"github.com/toolbelt/toolbelt/gitflow"
-)
-`
-
 func runREADME(t *testing.T) {
 	t.Setenv("GOMODCACHE", t.TempDir())
-	here, user := project{t, "."}, project{t, t.TempDir()}
-	user.write("go.mod", here.read("go.mod"))
-	user.write("go.sum", here.read("go.sum"))
-	goCommand(t, user.dir, "mod", "edit", "-module=user", "-dropreplace="+release.Path, "-require="+release.String())
+	here := jobs.Dir(".")
+	user := jobs.Dir(t.TempDir())
+	user.Write(t, "go.mod", here.Read(t, "go.mod"))
+	user.Write(t, "go.sum", here.Read(t, "go.sum"))
+	goCommand(t, string(user), "mod", "edit", "-module=user", "-dropreplace="+release.Path, "-require="+release.String())
 
-	blocks := regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(here.read("../README.md"), -1)
-	require.Len(t, blocks, 2)
-	user.write("main.go", imports+"func main() { if err := use(context.Background()); err != nil { panic(err) } }\n"+
-		"func use(ctx context.Context) error {\n"+blocks[0][1]+"return nil\n}\n")
-	assert.Contains(t, goCommand(t, user.dir, "run", "."), `"error":"protected_branch"`)
+	blocks := regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(here.Read(t, "../README.md"), -1)
+	require.Len(t, blocks, 1)
+	user.Write(t, "main.go", blocks[0][1])
+	goCommand(t, string(user), "build", "-o", "server.exe")
 
-	user.write("main.go", blocks[1][1])
-	goCommand(t, user.dir, "build", "-o", "server.exe")
-	server := exec.Command(filepath.Join(user.dir, "server.exe"))
-	server.Dir = user.dir
-	a := connect(t, &mcp.CommandTransport{Command: server})
-	listed, err := a.session.ListTools(t.Context(), nil)
+	home := t.TempDir()
+	server := exec.Command(filepath.Join(string(user), "server.exe"))
+	server.Dir = string(user)
+	server.Env = append(os.Environ(), "HOME="+home, "XDG_CONFIG_HOME="+home, "AppData="+home, "TZ=Asia/Tokyo")
+	agent := connect(t, &mcp.CommandTransport{Command: server})
+	listed, err := agent.session.ListTools(t.Context(), nil)
 	require.NoError(t, err)
-	assert.Len(t, listed.Tools, 26)
-	assert.Equal(t, true, a.call("timer_start", object{"task": "install"})["saved"])
+	assert.Len(t, listed.Tools, 27, "all but the text tools")
+
+	assert.Equal(t, true, agent.call("timer_start", jobs.Object{"task": "install"})["saved"])
+	status := agent.call("timer_status", nil)
+	assert.Equal(t, "Asia/Tokyo", status["timezone"])
+	assert.Contains(t, status["storage"], home)
 }
 
 func goCommand(t *testing.T, dir string, args ...string) string {

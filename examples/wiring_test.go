@@ -1,57 +1,83 @@
 package examples_test
 
 import (
-	"context"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/toolbelt/toolbelt/dockerinspect"
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/dotenv"
 	"github.com/toolbelt/toolbelt/examples"
 	"github.com/toolbelt/toolbelt/gitflow"
+	"github.com/toolbelt/toolbelt/internal/jobs"
 	"github.com/toolbelt/toolbelt/internal/tooltest"
 	"github.com/toolbelt/toolbelt/timetrack"
 )
 
+func gitTools(t *testing.T, cfg gitflow.Config) []toolbelt.Tool {
+	t.Helper()
+	repo, err := gitflow.New(cfg)
+	require.NoError(t, err)
+	return repo.Tools()
+}
+
 func TestMCPListsEveryToolWithItsHints(t *testing.T) {
-	tools := newProject(t).tools(dockerinspect.Config{}, timetrack.Config{})
+	tools := gitTools(t, gitflow.Config{})
 	listed, err := newAgent(t, tools).session.ListTools(t.Context(), nil)
 	require.NoError(t, err)
 	require.Len(t, listed.Tools, len(tools))
 	for _, got := range listed.Tools {
-		want, hints := tooltest.Find(t, tools, got.Name), got.Annotations
-		assert.Equal(t, []bool{want.ReadOnly, want.Destructive, want.OpenWorld},
-			[]bool{hints.ReadOnlyHint, *hints.DestructiveHint, *hints.OpenWorldHint}, got.Name)
+		want := tooltest.Find(t, tools, got.Name)
+		assert.Equal(t, want.ReadOnly, got.Annotations.ReadOnlyHint, got.Name)
+		assert.Equal(t, want.Destructive, *got.Annotations.DestructiveHint, got.Name)
+		assert.Equal(t, want.OpenWorld, *got.Annotations.OpenWorldHint, got.Name)
 	}
 }
 
-var _ dockerinspect.Executor = examples.AskFirst(nil)
+func TestTwoRepositoriesFitOneServer(t *testing.T) {
+	api := jobs.NewRepository(t)
+	api.Write(t, "api.txt", "a\n")
+	web := jobs.NewRepository(t)
+	agent := newAgent(t, slices.Concat(
+		toolbelt.Prefix("api_", gitTools(t, gitflow.Config{Dir: string(api)})),
+		toolbelt.Prefix("web_", gitTools(t, gitflow.Config{Dir: string(web)})),
+	))
+	assert.Equal(t, []any{"api.txt"}, agent.call("api_git_status", nil)["untracked"])
+	assert.Equal(t, true, agent.call("web_git_status", nil)["clean"])
 
-func TestAskFirstAsksOnlyBeforeAChange(t *testing.T) {
-	p := newProject(t)
-	p.commit("a.txt", "a\n", "chore: start")
-	var asked []string
-	approve := false
-	repo, err := gitflow.New(gitflow.Config{Dir: p.dir, Executor: examples.AskFirst(func(_ context.Context, command string) bool {
-		asked = append(asked, command)
-		return approve
-	})})
+	refused := agent.call("web_git_commit", jobs.Object{"message": "chore: start", "paths": []string{"none.txt"}})
+	assert.Contains(t, refused["message"], "web_git_status")
+}
+
+func TestAskFirstAsksOnceForEachChange(t *testing.T) {
+	dir := jobs.NewRepository(t)
+	dir.Commit(t, "a.txt", "a\n", "chore: start")
+	var questions strings.Builder
+	approve := examples.AskFirst(strings.NewReader("n\ny\nn\ny\nn\ny\n"), &questions)
+	tracker, err := timetrack.New(timetrack.Config{Approve: approve})
 	require.NoError(t, err)
-	tools := repo.Tools()
+	workspace, err := dotenv.New(dotenv.Config{Dir: string(dir), Approve: approve})
+	require.NoError(t, err)
+	tools := slices.Concat(gitTools(t, gitflow.Config{Dir: string(dir), Approve: approve}), tracker.Tools(), workspace.Tools())
 
-	require.NoError(t, tooltest.Call(t, tools, "git_branch_plan", object{"action": "list", "run": true}).Err)
-	require.NoError(t, tooltest.Call(t, tools, "git_log", nil).Err)
-	require.NoError(t, tooltest.Call(t, tools, "git_conflicts", nil).Err)
-	assert.Empty(t, asked)
+	for _, reader := range []string{"git_status", "git_log", "timer_status"} {
+		require.NoError(t, tooltest.Call(t, tools, reader, nil).Err)
+	}
+	assert.Empty(t, questions.String())
 
-	create := object{"action": "create", "branch": "fix/a", "run": true}
-	assert.Equal(t, "declined", tooltest.Call(t, tools, "git_branch_plan", create).Fields["error"])
-	assert.Equal(t, "main", p.git("branch", "--show-current"))
-
-	approve = true
-	require.NoError(t, tooltest.Call(t, tools, "git_branch_plan", create).Err)
-	assert.Equal(t, "fix/a", p.git("branch", "--show-current"))
-	require.Len(t, asked, 2)
-	assert.Contains(t, asked[1], "fix/a")
+	for _, change := range []struct{ tool, args, mention string }{
+		{"git_branch_plan", `{"action":"create","branch":"fix/a","run":true}`, "fix/a"},
+		{"timer_start", `{"task":"review"}`, "review"},
+		{"env_file_edit", `{"set":[{"key":"TOKEN","value":"sesame"}]}`, "TOKEN"},
+	} {
+		questions.Reset()
+		require.ErrorIs(t, tooltest.Call(t, tools, change.tool, change.args).Err, toolbelt.ErrDeclined)
+		require.NoError(t, tooltest.Call(t, tools, change.tool, change.args).Err, "the declined call changed nothing")
+		assert.Equal(t, 2, strings.Count(questions.String(), "Allow?"), change.tool)
+		assert.Contains(t, questions.String(), change.mention)
+		assert.NotContains(t, questions.String(), "sesame")
+	}
 }

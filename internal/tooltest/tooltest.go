@@ -92,3 +92,17 @@ func Size(quick, full int) int {
 	}
 	return quick
 }
+
+// Definition returns what a model is given of a tool: its name, description and input schema.
+func Definition(t testing.TB, tool toolbelt.Tool) string {
+	t.Helper()
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	require.NoError(t, encoder.Encode(Args{
+		"name":        tool.Name,
+		"description": tool.Description,
+		"inputSchema": tool.InputSchema,
+	}))
+	return string(bytes.TrimSpace(out.Bytes()))
+}
