@@ -84,13 +84,21 @@ func compareFiles(a, b *Document) FileDifference {
 }
 
 // changedKeys returns the keys that both files set and that differ, sorted. '$HOME'
-// and "$HOME" are the same text, and do differ.
+// and "$HOME" do differ to other readers, as do #fff and #000.
 func changedKeys(a, b *Document) []string {
-	inA := reference.Expand(&a.parsed)
-	inB := reference.Expand(&b.parsed)
+	expandedA := reference.Expand(&a.parsed)
+	expandedB := reference.Expand(&b.parsed)
+	misreadA := a.parsed.Misread()
+	misreadB := b.parsed.Misread()
 	changed := a.keysWhere(func(i int) bool {
-		j := b.parsed.Index(a.parsed.Key(i))
-		return j >= 0 && (a.parsed.Value(i) != b.parsed.Value(j) || inA[i].Refers != inB[j].Refers)
+		key := a.parsed.Key(i)
+		j := b.parsed.Index(key)
+		if j < 0 {
+			return false
+		}
+		return a.parsed.Value(i) != b.parsed.Value(j) ||
+			expandedA[i].Refers != expandedB[j].Refers ||
+			misreadA[key] != misreadB[key]
 	})
 	slices.Sort(changed)
 	return changed

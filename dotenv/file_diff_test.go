@@ -39,6 +39,12 @@ func TestDiffFiles(t *testing.T) {
 			want: dotenv.FileDifference{Changed: []string{"A"}},
 		},
 		{
+			name: "values that only other readers take",
+			a:    "TINT=#fff",
+			b:    "TINT=#000",
+			want: dotenv.FileDifference{Changed: []string{"TINT"}},
+		},
+		{
 			name: "unreadable lines are numbered",
 			a:    "?\nA: 1",
 			b:    "\n\nA: 2\n?",

@@ -237,8 +237,9 @@ func (j editJob) checkFile(file envFile) error {
 func (p *editPlan) describe(file envFile, j editJob, copied int) {
 	// Filling a key that has no value loses nothing.
 	var filled, rotated []string
+	misread := file.doc.parsed.Misread()
 	for _, key := range p.Generated {
-		if hasRealValue(file.doc, key, j.templates) {
+		if misread[key] != "" || hasRealValue(file.doc, key, j.templates) {
 			rotated = append(rotated, key)
 		} else {
 			filled = append(filled, key)
@@ -246,8 +247,8 @@ func (p *editPlan) describe(file envFile, j editJob, copied int) {
 	}
 	for _, key := range slices.Concat(rotated, p.Updated, p.Removed) {
 		value, _ := file.doc.Lookup(key)
-		if value != "" {
-			p.lost = append(p.lost, value)
+		if value != "" || misread[key] != "" {
+			p.lost = append(p.lost, value+misread[key])
 		}
 	}
 

@@ -2,6 +2,7 @@ package dotenv_test
 
 import (
 	"maps"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -126,6 +127,7 @@ func TestGeneratedFormats(t *testing.T) {
 }
 
 func TestGenerateReplacesARealValueOnlyWithRotate(t *testing.T) {
+	pemStart, _, _ := strings.Cut(pemBlock, "\n")
 	for _, c := range []struct {
 		name  string
 		files values
@@ -141,6 +143,8 @@ func TestGenerateReplacesARealValueOnlyWithRotate(t *testing.T) {
 		{"a template that is a link to the file", values{".env": "A=postgres", ".env.example": "-> .env"}, true},
 		{"a value that only others read", values{".env": "A=#" + secret}, true},
 		{"a value that lost its quote", values{".env": "A='" + secret}, true},
+		{"a PEM block that starts as the template's", values{".env": "A=" + pemBlock, "env": "A=" + pemStart}, true},
+		{"lines in backticks", values{".env": "A=`{\n" + secret + "}`", "env": "A=`{\n}`"}, true},
 		{"a reference", values{".env": "B=1\nA=${B}"}, true},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -35,7 +35,8 @@ func (w *Workspace) UndoFile(ctx context.Context, path string) (EditResult, erro
 	last, ok := w.history.Last(name, file.realName())
 	if !ok {
 		return EditResult{}, fault.New(ErrCannotUndo, "no edit or switch of %s is left to take back; the last "+
-			"%d are remembered until the host restarts, so set the keys that you need", text.Quote(name), history.MaxPerFile)
+			"%d are remembered until the host restarts, so set the keys that you need",
+			text.Quote(name), history.MaxPerFile)
 	}
 	if err := checkUnchanged(last, name, file.File); err != nil {
 		return EditResult{}, err

@@ -1,6 +1,7 @@
 package dotenv_test
 
 import (
+	"slices"
 	"strconv"
 	"testing"
 
@@ -36,9 +37,9 @@ func TestUndoWalksBackThroughEditsAndSwitches(t *testing.T) {
 				states = append(states, f.files())
 				require.NoError(t, f.call(call.tool, call.args).Err)
 			}
-			for i := len(states) - 1; i >= 0; i-- {
+			for _, state := range slices.Backward(states) {
 				require.NoError(t, f.call("env_file_edit", undo).Err)
-				assert.Equal(t, states[i], f.files())
+				assert.Equal(t, state, f.files())
 			}
 			assert.ErrorIs(t, f.call("env_file_edit", undo).Err, dotenv.ErrCannotUndo)
 		})

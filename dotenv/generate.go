@@ -85,7 +85,7 @@ func generate(doc *Document, templates []*Document, req EditRequest) (generated 
 		switch {
 		case overridden[s.Key]:
 			continue
-		case !req.Rotate && (misread[s.Key] || hasRealValue(doc, s.Key, templates)):
+		case !req.Rotate && (misread[s.Key] != "" || hasRealValue(doc, s.Key, templates)):
 			kept = append(kept, s.Key)
 		default:
 			generated = append(generated, Var{Key: s.Key, Value: s.Prefix + s.draw()})
@@ -121,7 +121,7 @@ func unfilledKeys(doc *Document) []string {
 		return nil
 	}
 	misread := doc.parsed.Misread()
-	return slices.DeleteFunc(keys, func(key string) bool { return misread[key] })
+	return slices.DeleteFunc(keys, func(key string) bool { return misread[key] != "" })
 }
 
 // draw returns a new random value.

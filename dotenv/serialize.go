@@ -57,7 +57,8 @@ func (w *Workspace) Serialize(vars []Var, opts SerializeOptions) Serialized {
 	return out
 }
 
-// serialize also returns the totals of notes, for a tool's message.
+// serialize reuses the memory of entries. It also returns the totals of notes, for a
+// tool's message.
 func (w *Workspace) serialize(
 	ctx context.Context, entries wire.Entries, opts SerializeOptions, limit int,
 ) (out Serialized, clauses string, err error) {
@@ -65,36 +66,39 @@ func (w *Workspace) serialize(
 	warnings := tally[Note]{limit: limit}
 	warn := warnInto(&warnings)
 
-	kept := edit.NewList(len(entries))
+	kept := entries[:0]
+	positions := make(map[string]int, len(entries)) // in kept
 	for i, v := range entries {
 		flaw := w.dialect.KeyFlaw(v.Key)
+		position, repeated := positions[v.Key]
 		switch {
 		case flaw != syntax.None:
 			skipped.add(Note{Message: fmt.Sprintf("entry %d: %s", i+1, flaw.Message())})
 		case v.Nested:
 			const message = "the value is a list or an object; give a string, a number or a boolean"
 			skipped.add(Note{Key: v.Key, Message: message})
+		case repeated:
+			kept[position] = v
+			warn(v.Key, "the key is given more than once, and the last value is written")
 		default:
-			replaced := kept.Put(edit.Var{Key: v.Key, Value: v.Value})
-			if replaced {
-				warn(v.Key, "the key is given more than once, and the last value is written")
-			}
+			positions[v.Key] = len(kept)
+			kept = append(kept, v)
 		}
 	}
 	if opts.SortKeys {
-		slices.SortFunc(kept.Vars, func(a, b edit.Var) int { return strings.Compare(a.Key, b.Key) })
+		slices.SortFunc(kept, func(a, b wire.Entry) int { return strings.Compare(a.Key, b.Key) })
 	}
 
 	var lines strings.Builder
-	for _, v := range kept.Vars {
+	for _, v := range kept {
 		if err := fault.Context(ctx); err != nil {
 			return Serialized{}, "", err
 		}
 		lines.WriteString(v.Key)
 		lines.WriteByte('=')
-		lines.WriteString(edit.Spell(w.dialect, v, warn))
+		lines.WriteString(edit.Spell(w.dialect, edit.Var{Key: v.Key, Value: v.Value}, warn))
 		lines.WriteByte('\n')
 	}
-	out = Serialized{Text: lines.String(), Count: len(kept.Vars), Skipped: skipped.list, Warnings: warnings.list}
+	out = Serialized{Text: lines.String(), Count: len(kept), Skipped: skipped.list, Warnings: warnings.list}
 	return out, skipped.clause("entry skipped", "entries skipped") + warnings.clause("warning", "warnings"), nil
 }

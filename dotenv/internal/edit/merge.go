@@ -24,7 +24,7 @@ func Merge(ctx context.Context, doc, source *syntax.Doc) (Result, error) {
 	lineBreak := syntax.LineBreak(doc.Source)
 	lacking := NewList(0)
 	for a := range assignments(source) {
-		if !a.wins || doc.Has(a.key) || misread[a.key] {
+		if !a.wins || doc.Has(a.key) || misread[a.key] != "" {
 			continue
 		}
 		if a.entangled {

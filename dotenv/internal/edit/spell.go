@@ -74,9 +74,9 @@ func (s speller) withReferences(value string) (spelled string, misreaders lint.R
 	var body, plainBody strings.Builder
 	copied := 0
 	for _, ref := range s.references {
-		before := escape(value[copied:ref.Start], oneLine)
-		if strings.HasSuffix(before, "$") { // with the reference's own it would make "$$"
-			before = strings.TrimSuffix(before, "$") + `\$`
+		before, endsInDollar := strings.CutSuffix(escape(value[copied:ref.Start], oneLine), "$")
+		if endsInDollar { // with the reference's own it would make "$$"
+			before += `\$`
 		}
 		body.WriteString(before + value[ref.Start:ref.End])
 		plainBody.WriteString(before + "x")

@@ -61,15 +61,15 @@ func (l *Log) Add(r Revision) {
 	l.revisions = slices.Insert(l.revisions, at, r)
 
 	var ofFile, size int
-	for i := len(l.revisions) - 1; i >= 0; i-- {
-		if l.revisions[i].Name == r.Name {
+	for i, old := range slices.Backward(l.revisions) {
+		if old.Name == r.Name {
 			ofFile++
 		}
-		if l.revisions[i].Name == r.Name && ofFile > MaxPerFile {
+		if old.Name == r.Name && ofFile > MaxPerFile {
 			l.revisions = slices.Delete(l.revisions, i, i+1)
 			continue
 		}
-		size += revisionCost + len(l.revisions[i].OldData)
+		size += revisionCost + len(old.OldData)
 		if size > maxBytes {
 			l.revisions = slices.Delete(l.revisions, 0, i+1)
 			return

@@ -158,18 +158,19 @@ func (d *Doc) Repeats() func(key string) bool {
 	}
 }
 
-// Misread returns the keys to which a line gives a value that other readers take
-// and this one does not: one with a broken quote, KEY: value, KEY=#thing.
-func (d *Doc) Misread() map[string]bool {
-	keys := map[string]bool{}
+// Misread returns the keys to which a line gives a value that other readers take and
+// this one does not take whole, each with the text from its "=" on: a broken quote,
+// KEY: value, KEY=#thing, a loose PEM block, lines in backticks.
+func (d *Doc) Misread() map[string]string {
+	misread := map[string]string{}
 	s := d.Scanner()
 	for s.Scan() {
 		switch {
 		case s.Flaw == OpenQuote || s.Flaw == AfterQuote || s.Flaw == Colon || s.Flaw == ExportOff:
-			keys[s.Key()] = true
-		case s.Assigns && s.HashFirst():
-			keys[s.Key()] = true
+			misread[s.Key()] = s.src[s.Equals:s.End]
+		case s.Assigns && (s.Flaw == LoosePEM || s.HashFirst() || s.ClosingBacktick() >= s.ValueEnd):
+			misread[s.Key()] = WithLineBreak(s.src[s.Equals:s.End], "\n")
 		}
 	}
-	return keys
+	return misread
 }
