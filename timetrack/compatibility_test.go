@@ -88,3 +88,33 @@ func TestAVersion1LedgerOpensWhole(t *testing.T) {
 		assert.Contains(t, strings.Join(strings.Fields(string(data)), ""), foreign)
 	}
 }
+
+// The history and the import key are stored too, so a later release must read this file's as well.
+func TestAStoredHistoryCanBeUndone(t *testing.T) {
+	data, err := os.ReadFile("testdata/ledger-v1-undo.json")
+	require.NoError(t, err)
+	dir := t.TempDir()
+	path := filepath.Join(dir, "ledger.json")
+	require.NoError(t, os.WriteFile(path, data, 0o600))
+	const rows = "Description,Start,End\nimported,2026-01-05 09:00,2026-01-05 09:30\n"
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "rows.csv"), []byte(rows), 0o600))
+	now := func() time.Time { return time.Date(2026, 3, 4, 13, 0, 0, 0, time.UTC) }
+	tracker, err := timetrack.New(timetrack.Config{StoragePath: path, Dir: dir, Now: now})
+	require.NoError(t, err)
+
+	imported, err := tracker.Import(t.Context(), "rows.csv", timetrack.ImportOptions{})
+	require.NoError(t, err)
+	assert.Equal(t, 1, imported.Repeats)
+
+	for _, want := range []string{"t1 renamed, t2 renamed, ", "t1 logged, t2 imported, ", "t1 logged, ", ""} {
+		_, err := tracker.Undo(t.Context())
+		require.NoError(t, err)
+		list, err := tracker.List(t.Context(), timetrack.ReportOptions{})
+		require.NoError(t, err)
+		var got strings.Builder
+		for _, e := range list.Entries {
+			fmt.Fprintf(&got, "%s %s, ", e.ID, e.Task)
+		}
+		assert.Equal(t, want, got.String())
+	}
+}

@@ -124,7 +124,7 @@ func ExampleTracker_Tools_invoice() {
 	call("timer_undo", `{}`)
 	call("timer_start", `{"task": "review", "project": "Acme/Web", "at": "20 minutes ago"}`)
 	// Output:
-	// {"ok":true,"message":"added 2 entries in 2 projects, skipping 1 row","format":"csv","added":2,"repeats":0,"hours":3.3333,"from":"2026-12-01T09:00:00Z","to":"2026-12-02T10:00:00Z","saved":false,"projects":["Acme/App","Acme/Web"],"skipped":[{"row":4,"cause":"it has no length"}]}
+	// {"ok":true,"message":"added 2 entries, skipping 1 row","format":"csv","added":2,"repeats":0,"hours":3.3333,"from":"2026-12-01T09:00:00Z","to":"2026-12-02T10:00:00Z","saved":false,"projects":["Acme/App","Acme/Web"],"skipped":[{"row":4,"cause":"it has no length"}]}
 	// {"ok":true,"message":"3h 20m in 2 entries","from":"2026-12-01T00:00:00Z","to":"2027-01-01T00:00:00Z","groupBy":"project","totalMs":12000000,"hours":3.3333,"entries":2,"amount":"316.67","runningMs":0,"overlapMs":0,"groups":[{"key":"Acme/Web","totalMs":8400000,"hours":2.3333,"entries":1,"amount":"221.67"},{"key":"Acme/App","totalMs":3600000,"hours":1,"entries":1,"amount":"95.00"}],"saved":false,"storagePath":"","loadError":"","warnings":[],"timezone":"UTC","truncated":false}
 	// {"ok":true,"message":"edited t1, t2","count":2,"hours":3.3333,"saved":false,"storagePath":"","loadError":"","warnings":[],"timezone":"UTC"}
 	// {"ok":true,"message":"undid: Edit 2 entries (t1, t2; 3h 20m): tag as \"billed\"","count":2,"madeAt":"2027-01-04T10:00:00Z","saved":false}

@@ -22,10 +22,10 @@ func TestImportPreviewsAndThenAddsOnce(t *testing.T) {
 	f.writeFile("old.csv", togglExport("Web", 2)+"Acme,Web,broken,2026-02-30,09:00,2026-02-30,10:00\n")
 	preview := f.call("timer_import", object{"path": "old.csv", "timezone": "Europe/Berlin"})
 	assert.JSONEq(t, `{
-		"ok": true, "message": "would add 2 entries in 1 project, skipping 1 row; call again with run true",
+		"ok": true, "message": "would add 2 entries, skipping 1 row; call again with run true",
 		"format": "csv", "preview": true, "added": 2, "repeats": 0, "hours": 0.3333,
 		"from": "2026-01-01T00:00:00+01:00", "to": "2026-01-01T00:20:00+01:00", "projects": ["Acme/Web"],
-		"skipped": [{"row": 4, "cause": "its start is not a date and a time"}]
+		"skipped": [{"row": 4, "cause": "its start is not a date and a time like 2026-03-04 13:00"}]
 	}`, string(preview.JSON))
 	assert.NoFileExists(t, f.path)
 

@@ -46,7 +46,7 @@ type StartRequest struct {
 	Note          string
 
 	// Resume is an id, or [ResumeLast]. That entry's task, project and tags stand in for
-	// those that are empty here.
+	// those that are empty here. The tag "billed" stays behind.
 	Resume string
 
 	// AutoStop closes a running timer at the instant that this one starts.
@@ -116,10 +116,11 @@ func (l *Ledger) textToStart(now time.Time, req StartRequest, state *State) (boo
 	next.Task = cmp.Or(strings.TrimSpace(next.Task), earlier.Task)
 	next.Project = cmp.Or(strings.TrimSpace(next.Project), earlier.Project)
 	if len(next.Tags) == 0 {
-		next.Tags = earlier.Tags
-		if slices.Contains(next.Tags, "billed") {
-			state.warnf(`the tag "billed" came along from %s, so an invoice would leave the new time out; `+
-				"timer_edit with removeTags takes it off", earlier.ID)
+		// With that tag, the new time would be missing from every invoice.
+		isBilled := func(tag string) bool { return strings.EqualFold(tag, "billed") }
+		next.Tags = slices.DeleteFunc(slices.Clone(earlier.Tags), isBilled)
+		if len(next.Tags) < len(earlier.Tags) {
+			state.warnf(`the tag "billed" of %s is left off, as the new time is not billed yet`, earlier.ID)
 		}
 	}
 	return l.complete(next)

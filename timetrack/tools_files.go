@@ -105,10 +105,15 @@ func (i Imported) reply() jsontool.Reply[importResult] {
 	}
 	result.Truncated = len(result.Projects) < len(i.Projects) || len(result.Skipped) < len(i.Skipped)
 
-	entries := fmt.Sprintf("%s in %s", text.Count(i.Added, "entry", "entries"),
-		text.Count(len(i.Projects), "project", "projects"))
+	entries := text.Count(i.Added, "entry", "entries")
+	if len(i.Projects) > mostListed {
+		entries += fmt.Sprintf(" in %d projects", len(i.Projects))
+	}
 	if len(i.Skipped) > 0 {
 		entries += ", skipping " + text.Count(len(i.Skipped), "row", "rows")
+	}
+	if i.Preview && i.Added == 0 {
+		return answer(result, i.State, "would add "+entries)
 	}
 	if i.Preview {
 		return answer(result, i.State, "would add "+entries+"; call again with run true")

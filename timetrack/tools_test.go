@@ -93,7 +93,8 @@ func TestResume(t *testing.T) {
 
 	resumed = f.ok("timer_start", `{"resume":"t2", "project":"oak", "note":"again", "autoStop":true, "at":"11:20"}`)
 	assert.Subset(t, field(resumed, "entry"), object{"task": "early", "project": "oak", "note": "again"})
-	assert.Contains(t, warnings(resumed), `"billed" came along from t2`)
+	assert.Contains(t, warnings(resumed), `"billed" of t2 is left off`)
+	assert.Empty(t, field(resumed, "entry")["tags"])
 
 	resumed = f.ok("timer_start", object{"resume": "LAST", "autoStop": true})
 	assert.Equal(t, "late", field(resumed, "entry")["task"], "the running entry has not ended")

@@ -49,6 +49,5 @@ func (l *Ledger) undo(now time.Time) (Undone, error) {
 	for _, step := range change.Steps {
 		undone.IDs = append(undone.IDs, step.ID())
 	}
-	undone.warn(l.check(now).Written(change.Steps))
 	return undone, nil
 }

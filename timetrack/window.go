@@ -197,6 +197,7 @@ func (s selection) warnOfWholeEntries(state *State) {
 		}
 	}
 	if len(partial) > 0 {
-		state.warnf("an edit takes entries whole, also what is running or outside the window: %s", book.IDs(partial))
+		state.warnf("an edit takes entries whole, also what is running or outside the window: %s; "+
+			"if that time is still to be billed, leave them out by giving ids", book.IDs(partial))
 	}
 }

@@ -103,7 +103,7 @@ func TestParseRefusesWithTheCause(t *testing.T) {
 	}
 }
 
-func TestLastIsTheSecondReadingOfARepeatedTime(t *testing.T) {
+func TestTheSecondReadingOfARepeatedTime(t *testing.T) {
 	for _, tc := range []struct{ in, zone, want string }{
 		{"2025-10-26 02:30", "Europe/Berlin", "2025-10-26T02:30:00+01:00"},
 		{"2025-10-26 01:59", "Europe/Berlin", "2025-10-26T01:59:00+02:00"},
@@ -115,7 +115,8 @@ func TestLastIsTheSecondReadingOfARepeatedTime(t *testing.T) {
 	} {
 		stamp, err := Read(tc.in)
 		require.NoError(t, err)
-		assert.Equal(t, tc.want, Format(stamp.Wall.Last(zone(t, tc.zone))))
+		_, last := stamp.Wall.Readings(zone(t, tc.zone))
+		assert.Equal(t, tc.want, Format(last))
 	}
 }
 

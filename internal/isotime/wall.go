@@ -44,32 +44,30 @@ func (w Wall) AddMonths(months int) Wall {
 // First returns when the zone's clocks first show w. A time that they skip moves
 // forward by the gap.
 func (w Wall) First(zone *time.Location) time.Time {
-	at, _ := w.find(zone)
+	at, _, _ := w.find(zone)
 	return time.UnixMilli(at).In(zone)
 }
 
-// Last is First, but gives the second reading of a time that the clocks repeat.
-func (w Wall) Last(zone *time.Location) time.Time {
-	first := w.First(zone)
-	_, change := offsetAt(first.UnixMilli(), zone)
-	if change > first.UnixMilli()+int64(Day) {
-		return first
+// Readings returns First, and the second reading of a time that the clocks repeat. For any
+// other time the two are the same.
+func (w Wall) Readings(zone *time.Location) (first, last time.Time) {
+	at, _, change := w.find(zone)
+	first = time.UnixMilli(at).In(zone)
+	if change > at+int64(Day) {
+		return first, first
 	}
 	offset, _ := offsetAt(change, zone)
 	second := int64(w) - offset
 	if second < change {
-		return first
+		return first, first
 	}
-	return time.UnixMilli(second).In(zone)
+	return first, time.UnixMilli(second).In(zone)
 }
 
 // After is First, unless only the second reading of a repeated time follows start.
 func (w Wall) After(start time.Time, zone *time.Location) time.Time {
-	first := w.First(zone)
-	if first.After(start) {
-		return first
-	}
-	if last := w.Last(zone); last.After(start) {
+	first, last := w.Readings(zone)
+	if !first.After(start) && last.After(start) {
 		return last
 	}
 	return first
@@ -78,7 +76,7 @@ func (w Wall) After(start time.Time, zone *time.Location) time.Time {
 // StartOfDay returns the first instant of w's day. Where the clocks skip midnight,
 // that is the jump.
 func (w Wall) StartOfDay(zone *time.Location) time.Time {
-	_, earliest := w.Midnight().find(zone)
+	_, earliest, _ := w.Midnight().find(zone)
 	return time.UnixMilli(earliest).In(zone)
 }
 
@@ -92,18 +90,19 @@ func DateAt(ms int64, zone *time.Location) (date Wall, until int64) {
 }
 
 // find returns when the zone's clocks first show w. If they skip it, at is as far
-// past the jump as w is, and earliest is the jump itself.
-func (w Wall) find(zone *time.Location) (at, earliest int64) {
+// past the jump as w is, and earliest is the jump itself. The offset at that time
+// holds up to change.
+func (w Wall) find(zone *time.Location) (at, earliest, change int64) {
 	wall := int64(w)
 	offset, until := offsetAt(int64(w-Day), zone)
 	for wall-offset >= until {
 		next, nextUntil := offsetAt(until, zone)
 		if wall-next < until {
-			return wall - offset, until
+			return wall - offset, until, nextUntil
 		}
 		offset, until = next, nextUntil
 	}
-	return wall - offset, wall - offset
+	return wall - offset, wall - offset, until
 }
 
 // offsetAt returns the zone's offset at an instant, and a later instant up to which

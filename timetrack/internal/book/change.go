@@ -129,7 +129,8 @@ func sameWork(a, b *Entry) bool {
 // makeSteps changes the entries and their indexes, in time that is in proportion to the
 // ledger however many steps there are.
 func (b *Book) makeSteps(steps []Step) {
-	var arriving []*Entry
+	b.file.Grow(len(steps))
+	arriving := make([]*Entry, 0, len(steps))
 	leaving := map[*Entry]bool{}
 	for _, step := range steps {
 		b.changeFile(step)

@@ -49,7 +49,7 @@ func (c Check) Written(steps []book.Step) []string {
 	}
 	slices.SortFunc(entries, book.Chronological)
 	var yearsBack []*book.Entry
-	if len(steps) == 1 { // many at once are old records
+	if len(steps) == 1 && entries[0].ImportKey == "" { // nobody typed the dates of an import
 		yearsBack = c.typedYearsBack(steps[0])
 	}
 	return c.warnings(entries, yearsBack, c.overlaps(entries, c.Book.Near(from, to, c.Now), from, to))

@@ -112,6 +112,9 @@ func readCSV(data []byte, opts Options) (*collector, error) {
 	}
 	h, headerLine, body := findHeader(data)
 	if h == nil {
+		h, headerLine, body = findHeader(unwrapRows(data))
+	}
+	if h == nil {
 		return nil, fmt.Errorf("%w: it is neither the JSON of timew export, nor Watson's frames, nor CSV with "+
 			"columns such as Start date, Start time and End time (a detailed report, with English headings)",
 			ErrUnrecognized)
@@ -130,6 +133,25 @@ func readCSV(data []byte, opts Options) (*collector, error) {
 		t = read(order)
 	}
 	return &t.collector, nil
+}
+
+// unwrapRows mends a file that a spreadsheet opened with the wrong separator, and so saved
+// with each row as one quoted cell. It returns nil for any other file.
+func unwrapRows(data []byte) []byte {
+	var rows []byte
+	in := newReader(data, ',')
+	in.FieldsPerRecord = 1
+	for {
+		cells, err := in.Read()
+		if errors.Is(err, io.EOF) {
+			return rows
+		}
+		if err != nil {
+			return nil
+		}
+		rows = append(rows, cells[0]...)
+		rows = append(rows, '\n')
+	}
 }
 
 // A table reads the rows below a header.

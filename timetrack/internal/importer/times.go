@@ -14,14 +14,14 @@ import (
 func (t *table) readTimes() (start, end int64, cause string) {
 	from, ok := t.readStamp(t.cell(colStartDate), t.cell(colStartTime))
 	if !ok {
-		return 0, 0, "its start is not a date and a time"
+		return 0, 0, "its start is not a date and a time like 2026-03-04 13:00"
 	}
-	first := from.In(t.Zone)
 	if !t.has(colEndTime) {
 		length, ok := readDuration(t.cell(colDuration))
 		if !ok {
 			return 0, 0, "its duration is not like 1:30:00"
 		}
+		first := from.In(t.Zone)
 		return first.UnixMilli(), first.Add(length).UnixMilli(), ""
 	}
 
@@ -39,7 +39,7 @@ func (t *table) readTimes() (start, end int64, cause string) {
 		}
 	}
 	if !ok {
-		return 0, 0, "its end is not a date and a time"
+		return 0, 0, "its end is not a date and a time like 2026-03-04 13:00"
 	}
 	start, end = t.place(from, to)
 	return start, end, ""
@@ -49,12 +49,8 @@ func (t *table) readTimes() (start, end int64, cause string) {
 // says which readings are meant.
 func (t *table) place(from, to isotime.Stamp) (start, end int64) {
 	fromZone, toZone := cmp.Or(from.Zone, t.Zone), cmp.Or(to.Zone, t.Zone)
-	first := from.Wall.First(fromZone)
-	firstEnd := to.Wall.First(toZone)
-	if from.Wall == to.Wall && fromZone == toZone && t.cell(colDuration) == "" {
-		return first.UnixMilli(), first.UnixMilli()
-	}
-	last, lastEnd := from.Wall.Last(fromZone), to.Wall.Last(toZone)
+	first, last := from.Wall.Readings(fromZone)
+	firstEnd, lastEnd := to.Wall.Readings(toZone)
 	if first.Equal(last) && firstEnd.Equal(lastEnd) {
 		return first.UnixMilli(), firstEnd.UnixMilli()
 	}
@@ -65,6 +61,9 @@ func (t *table) place(from, to isotime.Stamp) (start, end int64) {
 				return start.UnixMilli(), end.UnixMilli()
 			}
 		}
+	}
+	if first.Equal(firstEnd) { // more likely no length than just the hour
+		return first.UnixMilli(), firstEnd.UnixMilli()
 	}
 	return first.UnixMilli(), to.Wall.After(first, toZone).UnixMilli()
 }

@@ -215,8 +215,9 @@ func (e Entry) Written(id string) *Entry {
 		if i > 0 {
 			b = append(b, ',')
 		}
-		b = appendString(b, name)
-		b = append(b, ':')
+		b = append(b, '"')
+		b = append(b, name...)
+		b = append(b, `":`...)
 		b = e.appendValue(b, name)
 	}
 	if e.ImportKey != "" {

@@ -1,6 +1,6 @@
 // Package ledgerjson reads and writes a ledger in format version 1, which
-// docs/timetrack.md sets out. What it does not understand it writes back as it was
-// read. It is pure.
+// docs/timetrack-ledger.md sets out. What it does not understand it writes back as it
+// was read. It is pure.
 package ledgerjson
 
 import (
@@ -8,6 +8,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -159,6 +161,17 @@ func (r *reader) addEntry(e Entry, problem string) {
 	if len(r.problems) < mostNamed {
 		r.problems = append(r.problems, fmt.Sprintf("%s (%s)", text.Quote(cmp.Or(e.ID, e.json)), problem))
 	}
+}
+
+// Grow makes room for n more entries, where that is more than the file has.
+func (f *File) Grow(n int) {
+	if n <= len(f.Position) {
+		return
+	}
+	position := make(map[string]int, len(f.Position)+n)
+	maps.Copy(position, f.Position)
+	f.Position = position
+	f.Entries = slices.Grow(f.Entries, n)
 }
 
 // Append adds an entry whose id is free.

@@ -2,11 +2,11 @@ package ledgerjson
 
 import (
 	"crypto/sha256"
+	"encoding/binary"
 	"encoding/hex"
 	"errors"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -197,10 +197,10 @@ func (f *File) digest(record undoRecord) (digest string, whole bool) {
 }
 
 func (e *Entry) appendMeaning(b []byte) []byte {
-	for _, name := range ownMembers {
-		b = e.appendValue(b, name)
-		b = append(b, ',')
-	}
+	b = binary.AppendVarint(b, e.Start)
+	b = binary.AppendVarint(b, e.End)
+	b = appendCounted(b, e.ID, e.Task, e.Project, e.Note)
+	b = appendCounted(b, e.Tags...)
 	if !e.foreign {
 		return b
 	}
@@ -213,7 +213,17 @@ func (e *Entry) appendMeaning(b []byte) []byte {
 		}
 	}
 	slices.Sort(others)
-	return append(b, strings.Join(others, ",")...)
+	return appendCounted(b, others...)
+}
+
+// appendCounted appends texts so that no other list gives the same bytes.
+func appendCounted(b []byte, texts ...string) []byte {
+	b = binary.AppendUvarint(b, uint64(len(texts)))
+	for _, s := range texts {
+		b = binary.AppendUvarint(b, uint64(len(s)))
+		b = append(b, s...)
+	}
+	return b
 }
 
 // An idSet holds the ids t1 to t3 as the run [1,3], and those of other programs by name.
