@@ -23,14 +23,17 @@ func FuzzCommandStringReadsBackInAShell(f *testing.F) {
 	if _, err := exec.LookPath("sh"); err != nil {
 		f.Skip("needs sh")
 	}
-	for _, word := range []string{"", "a b", "$(echo x)", "`echo x`", "'", `"\`, "*", "a\nb", "#", "{a,b}", "日本", "\xff", "!"} {
+	quoting := []string{"", "a b", "'", `"\`, "a\nb", "日本", "\xff"}
+	expansions := []string{"$(echo x)", "`echo x`", "*", "#", "{a,b}", "!"}
+	for _, word := range append(quoting, expansions...) {
 		f.Add(word)
 	}
 	f.Fuzz(func(t *testing.T, word string) {
 		if strings.ContainsRune(word, 0) || len(word) > 1000 {
 			t.Skip("no argument can hold it")
 		}
-		sh := exec.CommandContext(t.Context(), "sh", "-c", toolbelt.Command{Argv: []string{"printf", "<%s>", word}}.String())
+		command := toolbelt.Command{Argv: []string{"printf", "<%s>", word}}
+		sh := exec.CommandContext(t.Context(), "sh", "-c", command.String())
 		sh.Dir = t.TempDir()
 		out, err := sh.Output()
 		require.NoError(t, err)

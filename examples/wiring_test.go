@@ -61,7 +61,8 @@ func TestAskFirstAsksOnceForEachChange(t *testing.T) {
 	require.NoError(t, err)
 	workspace, err := dotenv.New(dotenv.Config{Dir: string(dir), Approve: approve})
 	require.NoError(t, err)
-	tools := slices.Concat(gitTools(t, gitflow.Config{Dir: string(dir), Approve: approve}), tracker.Tools(), workspace.Tools())
+	git := gitTools(t, gitflow.Config{Dir: string(dir), Approve: approve})
+	tools := slices.Concat(git, tracker.Tools(), workspace.Tools())
 
 	for _, reader := range []string{"git_status", "git_log", "timer_status"} {
 		require.NoError(t, tooltest.Call(t, tools, reader, nil).Err)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/responses"
@@ -16,7 +17,7 @@ import (
 func OpenAITool(t toolbelt.Tool) (responses.ToolUnionParam, error) {
 	var schema map[string]any
 	err := json.Unmarshal(t.InputSchema, &schema)
-	strict := t.Name != "env_serialize" // strict mode has no free-form object
+	strict := !strings.HasSuffix(t.Name, "env_serialize") // strict mode has no free-form object
 	if strict {
 		requireAll(schema)
 	}
@@ -40,8 +41,11 @@ func requireAll(node any) {
 }
 
 // OpenAIResult answers the model's call of t.
-func OpenAIResult(ctx context.Context, t toolbelt.Tool, call responses.ResponseFunctionToolCall) responses.ResponseInputItemUnionParam {
-	item := responses.ResponseInputItemParamOfFunctionCallOutput(string(t.Call(ctx, []byte(call.Arguments)).JSON))
+func OpenAIResult(
+	ctx context.Context, t toolbelt.Tool, call responses.ResponseFunctionToolCall,
+) responses.ResponseInputItemUnionParam {
+	result := t.Call(ctx, []byte(call.Arguments))
+	item := responses.ResponseInputItemParamOfFunctionCallOutput(string(result.JSON))
 	item.OfFunctionCallOutput.CallID = openai.String(call.CallID)
 	return item
 }

@@ -33,7 +33,7 @@ func allTools(t *testing.T) []toolbelt.Tool {
 	require.NoError(t, err)
 	inspector, err := dockerinspect.New(dockerinspect.Config{})
 	require.NoError(t, err)
-	tracker, err := timetrack.New(timetrack.Config{})
+	tracker, err := timetrack.New(timetrack.Config{Dir: t.TempDir()})
 	require.NoError(t, err)
 	env, err := dotenv.New(dotenv.Config{Dir: t.TempDir()})
 	require.NoError(t, err)
@@ -60,8 +60,12 @@ func TestAnthropicRoundTrip(t *testing.T) {
 		}
 		Messages []struct{ Content []object }
 	}
-	url := mockAPI(t, `{"role":"assistant","content":[{"type":"tool_use","id":"u1","name":"timer_stop","input":{}}]}`, &sent)
-	client := anthropic.NewClient(anthropicoption.WithoutEnvironmentDefaults(), anthropicoption.WithBaseURL(url), anthropicoption.WithAPIKey("none"))
+	const reply = `{"role":"assistant","content":[{"type":"tool_use","id":"u1","name":"timer_stop","input":{}}]}`
+	client := anthropic.NewClient(
+		anthropicoption.WithoutEnvironmentDefaults(),
+		anthropicoption.WithBaseURL(mockAPI(t, reply, &sent)),
+		anthropicoption.WithAPIKey("none"),
+	)
 	tools := allTools(t)
 	params := anthropic.MessageNewParams{Model: "any", MaxTokens: 100}
 	for _, tool := range tools {
@@ -119,7 +123,7 @@ func TestOpenAIRoundTripInStrictMode(t *testing.T) {
 		Input []object
 	}
 	url := mockAPI(t, `{"output":[{"type":"function_call","call_id":"c1","name":"timer_start",
-		"arguments":"{\"task\":\"review\",\"project\":\"\",\"tags\":[],\"autoStop\":false,\"at\":\"\",\"timezone\":\"\"}"}]}`, &sent)
+		"arguments":"{\"task\":\"review\",\"project\":\"\",\"tags\":[],\"autoStop\":false,\"at\":\"\"}"}]}`, &sent)
 	client := openai.NewClient(openaioption.WithBaseURL(url), openaioption.WithAPIKey("none"))
 	tools := allTools(t)
 	params := responses.ResponseNewParams{Model: "any"}
@@ -132,7 +136,8 @@ func TestOpenAIRoundTripInStrictMode(t *testing.T) {
 	response, err := client.Responses.New(t.Context(), params)
 	require.NoError(t, err)
 	call := response.Output[0].AsFunctionCall()
-	params.Input.OfInputItemList = append(params.Input.OfInputItemList, providers.OpenAIResult(t.Context(), tooltest.Find(t, tools, call.Name), call))
+	result := providers.OpenAIResult(t.Context(), tooltest.Find(t, tools, call.Name), call)
+	params.Input.OfInputItemList = append(params.Input.OfInputItemList, result)
 	_, err = client.Responses.New(t.Context(), params)
 	require.NoError(t, err)
 

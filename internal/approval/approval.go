@@ -30,5 +30,6 @@ func Ask(ctx context.Context, approve func(context.Context, toolbelt.Change) err
 	if err == nil || ctx.Err() != nil {
 		return fault.Context(ctx)
 	}
-	return fault.New(toolbelt.ErrDeclined, "the change was declined (%w); nothing changed, so ask the user how to go on", err)
+	return fault.New(toolbelt.ErrDeclined,
+		"the change was declined (%w); nothing changed, so ask the user how to go on", err)
 }

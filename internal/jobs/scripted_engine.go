@@ -68,7 +68,8 @@ func (e scriptedEngine) inspect(c scriptedContainer) Object {
 		state["StartedAt"] = "2026-03-02T09:30:00Z"
 	}
 	if c.probe != "" {
-		state["Health"] = Object{"Status": "unhealthy", "FailingStreak": 3, "Log": []Object{{"ExitCode": 1, "Output": c.probe}}}
+		probes := []Object{{"ExitCode": 1, "Output": c.probe}}
+		state["Health"] = Object{"Status": "unhealthy", "FailingStreak": 3, "Log": probes}
 	}
 	labels := Object{
 		"com.docker.compose.project":              "shop",

@@ -27,7 +27,8 @@ type decoder func(in *jsontext.Decoder, v reflect.Value) error
 
 func decodeArguments(args []byte, decode decoder, v reflect.Value) error {
 	if len(args) > MaxArguments {
-		return fault.New(toolbelt.ErrTooLarge, "the arguments take %d bytes, over the limit of 16 MiB; send less at a time", len(args))
+		return fault.New(toolbelt.ErrTooLarge,
+			"the arguments take %d bytes, over the limit of 16 MiB; send less at a time", len(args))
 	}
 	if len(bytes.TrimSpace(args)) == 0 {
 		return nil
@@ -37,7 +38,8 @@ func decodeArguments(args []byte, decode decoder, v reflect.Value) error {
 		if errors.Is(err, jsontext.ErrDuplicateName) {
 			return invalid("%s is given twice; give it once", text.Quote(syntax.JSONPointer.LastToken()))
 		}
-		return invalid("the arguments are not valid JSON, at byte %d; send one whole JSON object in UTF-8", syntax.ByteOffset)
+		return invalid("the arguments are not valid JSON, at byte %d; send one whole JSON object in UTF-8",
+			syntax.ByteOffset)
 	}
 	return err
 }
@@ -106,7 +108,8 @@ func unwrapping(decode decoder) decoder {
 		value := jsontext.Value(inner)
 		// In a list of strings, "{}" is a string like any other.
 		ofStrings := v.Kind() == reflect.Slice && v.Type().Elem().Kind() == reflect.String
-		if kind := value.Kind(); (kind == '[' || kind == '{' && !ofStrings) && value.IsValid(jsontext.AllowDuplicateNames(true)) {
+		isContainer := value.Kind() == '[' || value.Kind() == '{' && !ofStrings
+		if isContainer && value.IsValid(jsontext.AllowDuplicateNames(true)) {
 			return decodeAll(inner, decode, v)
 		}
 		return decodeAll(quoted, decode, v)
@@ -120,19 +123,22 @@ func objectDecoder(t reflect.Type, path string, enums []Enum) decoder {
 		decoders []decoder
 	)
 	for _, field := range reflect.VisibleFields(t) {
-		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		name := jsonName(field)
 		if name != "" && name != "-" {
-			names, indexes = append(names, name), append(indexes, field.Index)
+			names = append(names, name)
+			indexes = append(indexes, field.Index)
 			decoders = append(decoders, decoderFor(field.Type, strings.TrimPrefix(path+"."+name, "."), enums))
 		}
 	}
-	subject, fits := cmp.Or(path, "the call"), cmp.Or(text.Join(names), "no keys")
+	subject := cmp.Or(path, "the call")
+	fits := cmp.Or(text.Join(names), "no keys")
 	return func(in *jsontext.Decoder, v reflect.Value) error {
 		open, err := in.ReadToken()
 		if err != nil {
 			return err
 		}
-		if kind := open.Kind(); kind != '{' && (kind != '[' || in.PeekKind() != ']') { // [] is unset
+		isEmptyList := open.Kind() == '[' && in.PeekKind() == ']' // which means "unset"
+		if open.Kind() != '{' && !isEmptyList {
 			return invalid("%s takes a JSON object with %s", subject, fits)
 		}
 		for in.PeekKind() == '"' {

@@ -140,7 +140,7 @@ func (r Reply[Out]) withItems(n int) Reply[Out] {
 // remains is a payload that has lost fields. See [envelope] for the tag.
 type remains struct {
 	Truncated bool                      `json:"truncated"`
-	Fields    map[string]jsontext.Value `json:",embed,inline"` //nolint:staticcheck // as for envelope
+	Fields    map[string]jsontext.Value `json:",embed,inline"`
 }
 
 // dropFields leaves out the payload's largest fields until the rest fits, and

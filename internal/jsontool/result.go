@@ -27,7 +27,7 @@ type status struct {
 // where that module is an alias of the standard library. Each ignores the other's.
 type envelope[Out any] struct {
 	status
-	Payload Out `json:",embed,inline"` //nolint:staticcheck // it knows only one of the two options
+	Payload Out `json:",embed,inline"`
 }
 
 // encoding writes U+FFFD for bytes that are not UTF-8, as a container may print,

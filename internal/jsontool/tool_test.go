@@ -77,7 +77,8 @@ var slips = []struct{ args, want string }{
 
 func TestSlipsWithOneMeaningAreAccepted(t *testing.T) {
 	for _, c := range slips {
-		assert.Equal(t, `{"ok":true,"message":"done"`+c.want+`}`, string(tooltest.Call(t, echo, "echo", c.args).JSON), c.args)
+		r := tooltest.Call(t, echo, "echo", c.args)
+		assert.Equal(t, `{"ok":true,"message":"done"`+c.want+`}`, string(r.JSON), c.args)
 	}
 }
 
@@ -260,7 +261,8 @@ func TestBudgetSetting(t *testing.T) {
 }
 
 func TestSchemas(t *testing.T) {
-	const pair = `{"type":"object","properties":{"key":{"type":"string"},"value":{"type":"string"}},"required":["key"],"additionalProperties":false}`
+	const pair = `{"type":"object","properties":{"key":{"type":"string"},"value":{"type":"string"}},
+		"required":["key"],"additionalProperties":false}`
 	assert.JSONEq(t, `{"type":"object","additionalProperties":false,"properties":{
 		"text":{"type":"string","description":"Some text."},"force":{"type":"boolean"},"rate":{"type":"number"},
 		"colour":{"type":"string","enum":["red","darkBlue"]},"tags":{"type":"array","items":{"type":"string"}},

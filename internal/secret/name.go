@@ -58,10 +58,10 @@ func IsName(key string) bool {
 	for word := range wordsOf(key) {
 		word = strings.ToLower(word)
 		current := meaningOf(word)
-		switch {
-		case current == secretWord:
+		switch current {
+		case secretWord:
 			isSecret = isSecret || word != "key" || previous != qualifiesKey
-		case current == describes:
+		case describes:
 			isSecret = false
 		}
 		previous = current

@@ -64,12 +64,17 @@ func writeTool(t *testing.T, page *strings.Builder, tool toolbelt.Tool) {
 	if tool.OpenWorld {
 		hints += "; can reach another machine"
 	}
+	if tool.TextOnly {
+		hints += "; text only"
+	}
 	fmt.Fprintf(page, "\n### `%s`\n\n%s *%s.*\n", tool.Name, cell(tool.Description), hints)
 	if len(in.Properties) > 0 {
 		page.WriteString("\n| Argument | Type | Meaning |\n|---|---|---|\n")
 		writeArguments(page, "", in)
 	}
-	payload := slices.DeleteFunc(out.Properties, func(p property) bool { return slices.Contains([]string{"ok", "error", "message"}, p.name) })
+	payload := slices.DeleteFunc(out.Properties, func(p property) bool {
+		return slices.Contains([]string{"ok", "error", "message"}, p.name)
+	})
 	fmt.Fprintf(page, "\nResult: `%s`\n", payload.outline())
 }
 
@@ -84,6 +89,9 @@ func writeArguments(page *strings.Builder, prefix string, s schema) {
 		} else {
 			kind += strings.Trim(string(inner.Type), `"`)
 		}
+		if slices.Contains(s.Required, p.name) {
+			kind += ", required"
+		}
 		fmt.Fprintf(page, "| `%s` | %s | %s |\n", name, kind, cell(p.Description))
 		writeArguments(page, name+".", inner)
 	}
@@ -96,6 +104,7 @@ type schema struct {
 	Type        json.RawMessage `json:"type"`
 	Description string          `json:"description"`
 	Enum        []string        `json:"enum"`
+	Required    []string        `json:"required"`
 	Items       *schema         `json:"items"`
 	Properties  properties      `json:"properties"`
 }
@@ -111,7 +120,8 @@ func (ps *properties) UnmarshalJSONFrom(in *jsontext.Decoder) error {
 	_, err := in.ReadToken()
 	for err == nil && in.PeekKind() != '}' {
 		var p property
-		if err = jsonv2.UnmarshalDecode(in, &p.name); err == nil {
+		err = jsonv2.UnmarshalDecode(in, &p.name)
+		if err == nil {
 			err = jsonv2.UnmarshalDecode(in, &p.schema)
 		}
 		*ps = append(*ps, p)

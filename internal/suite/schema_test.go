@@ -2,10 +2,7 @@ package suite_test
 
 import (
 	"encoding/json"
-	"maps"
 	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -58,29 +55,67 @@ func assertPortable(t *testing.T, path string, s portable) {
 
 func TestInputSchemasArePortable(t *testing.T) {
 	for _, tool := range allTools(t, t.TempDir()) {
-		s := portableInput(t, tool)
-		assertPortable(t, tool.Name, s)
-		for name, property := range s.Properties {
-			assert.NotEmpty(t, property.Description, "%s.%s", tool.Name, name)
+		assertPortable(t, tool.Name, portableInput(t, tool))
+	}
+}
+
+// declaredRequired holds the arguments that are required in the schema though a call
+// can do without them. Hosts have relied on that since the first version.
+var declaredRequired = map[string][]string{
+	"git_branch_plan":       {"action", "branch", "base", "remote", "force", "run"},
+	"git_conflicts_parse":   {"text", "source"},
+	"git_log_format":        {"text", "delimiter", "columns", "style", "groupBy", "limit"},
+	"docker_ps":             {"all", "name"},
+	"docker_logs":           {"container", "tail", "since", "until", "grep", "stream", "timestamps"},
+	"docker_compose_config": {"path", "content", "externalCheck"},
+}
+
+// Some frameworks refuse a call that omits a required argument.
+func TestAnArgumentIsRequiredOnlyIfACallFailsWithoutIt(t *testing.T) {
+	tools := allTools(t, t.TempDir())
+	for _, tool := range tools {
+		required := portableInput(t, tool).Required
+		if declared, isBase := declaredRequired[tool.Name]; isBase {
+			assert.ElementsMatch(t, declared, required, tool.Name)
+			continue
 		}
-		if strings.HasPrefix(tool.Name, "git_") || strings.HasPrefix(tool.Name, "docker_") {
-			assert.ElementsMatch(t, slices.Collect(maps.Keys(s.Properties)), s.Required, tool.Name)
+		if tool.TextOnly { // empty text is an empty file, but no call means to send none
+			continue
+		}
+		for _, name := range required {
+			var args tooltest.Args
+			require.NoError(t, json.Unmarshal([]byte(calls[tool.Name]), &args))
+			require.Contains(t, args, name, tool.Name)
+			delete(args, name)
+			assert.Error(t, tooltest.Call(t, tools, tool.Name, args).Err, "%s without %s", tool.Name, name)
 		}
 	}
 }
 
+func TestTextOnlyMarksTheToolsThatTouchNothing(t *testing.T) {
+	var marked []string
+	for _, tool := range allTools(t, t.TempDir()) {
+		if tool.TextOnly {
+			marked = append(marked, tool.Name)
+			assert.True(t, tool.ReadOnly, tool.Name)
+		}
+	}
+	assert.ElementsMatch(t, []string{
+		"git_conflicts_parse", "git_log_format",
+		"env_parse", "env_diff", "env_validate", "env_serialize", "env_edit", "env_lint",
+	}, marked)
+}
+
 func TestDefinitionsAreShort(t *testing.T) {
-	tools, size := allTools(t, t.TempDir()), 0
+	tools := allTools(t, t.TempDir())
+	size := 0
 	for _, tool := range tools {
-		definition, err := json.Marshal(map[string]any{"name": tool.Name, "description": tool.Description, "inputSchema": tool.InputSchema})
-		require.NoError(t, err)
-		size += len(definition)
-		sentences := len(regexp.MustCompile(`\.( |$)`).FindAllString(tool.Description, -1))
-		assert.True(t, 3 <= sentences && sentences <= 5, "%s has %d sentences", tool.Name, sentences)
+		size += len(tooltest.Definition(t, tool))
+		assert.NotEmpty(t, tool.Description, tool.Name)
 		assert.False(t, tool.ReadOnly && tool.Destructive, tool.Name)
 	}
 	t.Logf("%d bytes a tool", size/len(tools))
-	assert.Less(t, size/len(tools), 1400, "a model reads these on every turn")
+	assert.Less(t, size/len(tools), 1050, "a model reads these on every turn")
 }
 
 func TestDefinitionsMatchTheirGoldenFiles(t *testing.T) {

@@ -35,7 +35,7 @@ func toolsByPackage(t *testing.T, dir string) [][]toolbelt.Tool {
 	require.NoError(t, err)
 	inspector, err := dockerinspect.New(dockerinspect.Config{Dir: dir, DockerPath: filepath.Join(dir, "docker")})
 	require.NoError(t, err)
-	tracker, err := timetrack.New(timetrack.Config{StoragePath: filepath.Join(dir, "hours.json")})
+	tracker, err := timetrack.New(timetrack.Config{Dir: dir, StoragePath: filepath.Join(dir, "hours.json")})
 	require.NoError(t, err)
 	workspace, err := dotenv.New(dotenv.Config{Dir: dir})
 	require.NoError(t, err)
@@ -45,7 +45,7 @@ func toolsByPackage(t *testing.T, dir string) [][]toolbelt.Tool {
 func allTools(t *testing.T, dir string) []toolbelt.Tool {
 	t.Helper()
 	tools := slices.Concat(toolsByPackage(t, dir)...)
-	require.Len(t, tools, 26)
+	require.Len(t, tools, 36)
 	return tools
 }
 
@@ -57,4 +57,44 @@ func assertGolden(t *testing.T, path, got string) {
 	want, err := os.ReadFile(path)
 	require.NoError(t, err)
 	assert.Equal(t, string(want), got, "if %s should change, run: go test ./internal/suite -update", path)
+}
+
+// calls holds usual arguments for each tool.
+var calls = map[string]string{
+	"git_branch_plan":       `{"action":"list","run":true}`,
+	"git_conflicts_parse":   `{"text":"UU f\n"}`,
+	"git_log_format":        `{"text":"abc1234 fix: one\n"}`,
+	"git_conflicts":         `{}`,
+	"git_resolve":           `{"action":"ours","paths":["f"]}`,
+	"git_log":               `{}`,
+	"git_status":            `{}`,
+	"git_diff":              `{}`,
+	"git_commit":            `{"message":"fix: both"}`,
+	"git_restore":           `{"paths":["kept"]}`,
+	"git_tag":               `{"name":"v1.0.0"}`,
+	"docker_diagnose":       `{}`,
+	"docker_ps":             `{}`,
+	"docker_logs":           `{"container":"web"}`,
+	"docker_inspect":        `{"container":"web"}`,
+	"docker_compose_config": `{}`,
+	"timer_start":           `{"task":"a","autoStop":true}`,
+	"timer_stop":            `{}`,
+	"timer_status":          `{}`,
+	"timer_log":             `{"task":"b","start":"2026-03-02 09:00","durationMin":5}`,
+	"timer_report":          `{"groupBy":"day","timezone":"Asia/Tokyo"}`,
+	"timer_list":            `{"format":"csv"}`,
+	"timer_edit":            `{"id":"t1","note":"c"}`,
+	"timer_undo":            `{}`,
+	"timer_export":          `{"path":"hours.csv"}`,
+	"timer_import":          `{"path":"timew.json"}`,
+	"env_file_diff":         `{"a":".env","b":".env.dev"}`,
+	"env_parse":             `{"text":"A=1"}`,
+	"env_diff":              `{"a":"A=1","b":"A=2"}`,
+	"env_validate":          `{"text":"A=1","schema":{"required":["A"]}}`,
+	"env_serialize":         `{"values":{"A":1}}`,
+	"env_edit":              `{"text":"A=1","unset":["A"]}`,
+	"env_lint":              `{"text":"A=$B"}`,
+	"env_file_check":        `{}`,
+	"env_file_edit":         `{"path":".env.local","set":[{"key":"B","value":"2"}]}`,
+	"env_file_switch":       `{"profile":"dev","run":true}`,
 }

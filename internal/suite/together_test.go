@@ -21,10 +21,12 @@ const setup = `
 git init -q -b main
 git config user.name 'Dev One'; git config user.email one@example.com
 commit() { echo "$1" >f; git add f; git commit -qm "fix: $1"; }
+echo kept >kept; git add kept
 commit base; git switch -qc topic; commit theirs; git switch -q main; commit ours
 git merge topic || true
 echo A=1 | tee .env .env.dev >.env.local
 echo 'services: {web: {image: "nginx:${A}"}}' >compose.yaml
+echo '[{"start":"20260301T090000Z","end":"20260301T100000Z","tags":["a"]}]' >timew.json
 cat >docker <<'END'
 #!/bin/sh
 case " $* " in
@@ -36,34 +38,8 @@ END
 chmod +x docker
 `
 
-var calls = map[string]string{
-	"git_branch_plan":       `{"action":"list","run":true}`,
-	"git_conflicts_parse":   `{"text":"UU f\n"}`,
-	"git_log_format":        `{"text":"abc1234 fix: one\n"}`,
-	"git_conflicts":         `{}`,
-	"git_resolve":           `{"action":"ours","paths":["f"]}`,
-	"git_log":               `{}`,
-	"docker_ps":             `{}`,
-	"docker_logs":           `{"container":"web"}`,
-	"docker_inspect":        `{"container":"web"}`,
-	"docker_compose_config": `{}`,
-	"timer_start":           `{"task":"a","autoStop":true}`,
-	"timer_stop":            `{}`,
-	"timer_status":          `{}`,
-	"timer_log":             `{"task":"b","start":"2026-03-02 09:00","durationMin":5}`,
-	"timer_report":          `{"groupBy":"day","timezone":"Asia/Tokyo"}`,
-	"timer_list":            `{"format":"csv"}`,
-	"timer_edit":            `{"id":"t1","note":"c"}`,
-	"env_parse":             `{"text":"A=1"}`,
-	"env_diff":              `{"a":"A=1","b":"A=2"}`,
-	"env_validate":          `{"text":"A=1","schema":{"required":["A"]}}`,
-	"env_serialize":         `{"values":{"A":1}}`,
-	"env_edit":              `{"text":"A=1","unset":["A"]}`,
-	"env_lint":              `{"text":"A=$B"}`,
-	"env_file_check":        `{}`,
-	"env_file_edit":         `{"path":".env.local","set":[{"key":"B","value":"2"}]}`,
-	"env_file_switch":       `{"profile":"dev","run":true}`,
-}
+// copies is how many calls of each tool run at once.
+const copies = 4
 
 func workingTools(t *testing.T) []toolbelt.Tool {
 	t.Helper()
@@ -75,11 +51,20 @@ func workingTools(t *testing.T) []toolbelt.Tool {
 	require.NoError(t, err, "%s", out)
 	tools := allTools(t, sh.Dir)
 	require.NoError(t, tooltest.Call(t, tools, "timer_log", calls["timer_log"]).Err)
+	for range copies { // a change for each undo, so that none takes that entry away
+		require.NoError(t, tooltest.Call(t, tools, "timer_start", calls["timer_start"]).Err)
+	}
 	return tools
 }
 
+// mayRefuse holds the codes that are right for some order of the calls.
+var mayRefuse = map[string][]string{
+	"git_commit":   {"unfinished"},       // the merge is in progress
+	"timer_stop":   {"no_running_timer"}, // it came before any start
+	"timer_export": {"file_exists"},      // another copy of the call came first
+}
+
 func TestAllToolsAtOnce(t *testing.T) {
-	const copies = 4
 	tools := workingTools(t)
 	results := make([]toolbelt.Result, copies*len(tools))
 	var running sync.WaitGroup
@@ -91,8 +76,8 @@ func TestAllToolsAtOnce(t *testing.T) {
 	for i, result := range results {
 		tool := tools[i%len(tools)]
 		r := tooltest.Check(t, tool, result)
-		if r.Fields["error"] != "no_running_timer" { // a stop may come before any start
-			assert.NoError(t, r.Err, tool.Name)
+		if r.Err != nil {
+			assert.Contains(t, mayRefuse[tool.Name], r.Fields["error"], "%s: %v", tool.Name, r.Err)
 		}
 	}
 }
@@ -101,6 +86,7 @@ func TestEveryToolHonoursACanceledContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	for _, tool := range workingTools(t) {
-		assert.ErrorIs(t, tooltest.Check(t, tool, tool.Call(ctx, []byte(calls[tool.Name]))).Err, toolbelt.ErrCanceled, tool.Name)
+		result := tool.Call(ctx, []byte(calls[tool.Name]))
+		assert.ErrorIs(t, tooltest.Check(t, tool, result).Err, toolbelt.ErrCanceled, tool.Name)
 	}
 }
