@@ -119,79 +119,121 @@ func (in *Inspector) readHidden(ctx context.Context, f fetch) (log *logtext.Log,
 func (in *Inspector) readLog(
 	ctx context.Context, f fetch, hider func() *secret.Hider,
 ) (*logtext.Log, Invocation, error) {
-	read := func(f fetch, timeout time.Duration) (*logtext.Log, Invocation, error) {
-		c := f.command()
-		c.Timeout = timeout
-		out, ran, err := in.query(ctx, c)
-		if err != nil {
-			return nil, ran, err
-		}
-		return logtext.Read(out, f.window(), hider()), ran, nil
+	r := &logReader{in: in, hider: hider}
+	var err error
+	if f.end.Until.IsZero() {
+		err = r.readTail(ctx, f)
+	} else {
+		err = r.readUntil(ctx, f)
 	}
-	if !f.end.Until.IsZero() {
-		return readUntil(ctx, f, in.cfg.Timeout, read)
+	return r.log, r.ran, err
+}
+
+// A logReader tries fetches until one brings enough lines.
+type logReader struct {
+	in    *Inspector
+	hider func() *secret.Hider
+
+	// What the last try gave. The log is nil if it failed.
+	out toolbelt.Output
+	ran Invocation
+	log *logtext.Log
+}
+
+func (r *logReader) try(ctx context.Context, f fetch, timeout time.Duration) (err error) {
+	c := f.command()
+	c.Timeout = timeout
+	r.log = nil
+	r.out, r.ran, err = r.in.query(ctx, c)
+	if err == nil {
+		r.log = logtext.Read(r.out, f.window(), r.hider())
 	}
-	// The engine's tail counts each piece of a long line, so it can fall short.
+	return err
+}
+
+func (r *logReader) hasEnough(f fetch) bool { return r.log.Len() >= f.needed || !r.log.FellShort() }
+
+// readTail widens a tail that falls short, as it can: the engine counts each piece of a long line.
+func (r *logReader) readTail(ctx context.Context, f fetch) error {
 	for {
-		log, ran, err := read(f, in.cfg.Timeout)
-		if err != nil || log.Len() >= f.needed || !log.FellShort() || f.tail > logtext.MaxLines {
-			return log, ran, err
+		err := r.try(ctx, f, r.in.cfg.Timeout)
+		if err != nil || r.hasEnough(f) || f.tail > logtext.MaxLines {
+			return err
 		}
 		f.tail = min(8*f.tail, logtext.MaxLines+1)
 	}
 }
 
-// A logReader carries out a fetch within a time limit.
-type logReader func(fetch, time.Duration) (*logtext.Log, Invocation, error)
-
 // readUntil reads the lines before a time. Asked plainly, the engine sends its
-// whole log up to there, which can take minutes. But it finds the start of a tail
-// quickly. So where the plain way is slow, this looks for a tail that starts
-// shortly before that time: one that is too short brings too few lines, and one
-// that is too long is stopped.
-func readUntil(ctx context.Context, f fetch, timeout time.Duration, read logReader) (*logtext.Log, Invocation, error) {
-	const (
-		step        = 2 * logtext.MaxLines // what a quick try can surely read
-		longestTail = 1 << 30
-		mostTries   = 24
-	)
+// whole log up to there, which can take minutes. So that gets only a short try,
+// and a full one if it came close.
+func (r *logReader) readUntil(ctx context.Context, f fetch) error {
+	timeout := r.in.cfg.Timeout
 	quick := max(timeout/8, time.Nanosecond)
-	isSlow := func(err error) bool { return errors.Is(err, toolbelt.ErrTimeout) && ctx.Err() == nil }
-
-	log, ran, err := read(f, quick)
-	if !isSlow(err) {
-		return log, ran, err
+	err := r.try(ctx, f, quick)
+	if wasSlow(ctx, err) && cameClose(r.out, f.end.Until) {
+		err = r.try(ctx, f, timeout)
 	}
+	if wasSlow(ctx, err) {
+		return r.searchTail(ctx, f, quick)
+	}
+	return err
+}
+
+// wasSlow reports whether a try ran out of its own time, and not the caller's.
+func wasSlow(ctx context.Context, err error) bool {
+	return errors.Is(err, toolbelt.ErrTimeout) && ctx.Err() == nil
+}
+
+// cameClose reports whether the output of a try that was stopped is within a few
+// times its own length of until.
+func cameClose(out toolbelt.Output, until time.Time) bool {
+	const fewTimes = 4
+	first, last := logtext.Span(out)
+	return last.After(first) && until.Sub(last)/fewTimes < last.Sub(first)
+}
+
+// searchTail looks for a tail that starts shortly before f's end, since the engine
+// finds the start of a tail ten times as fast as it sends lines. One that is too
+// short brings too few of them, and one that is too long is stopped.
+func (r *logReader) searchTail(ctx context.Context, f fetch, quick time.Duration) error {
+	const (
+		readQuickly    = 200_000   // lines that the engine sends within a quick try
+		skippedQuickly = 4_000_000 // lines that it passes over in that time
+		longestTail    = 100_000_000
+		mostTries      = 24
+	)
+	timeout := r.in.cfg.Timeout
 	plain := f
 	f.cutBefore = f.since.absolute()
 	f.since = Moment{} // or an empty answer would not show that the tail is too short
 	tooShort, tooLong := 0, 0
 	for try := 0; try < mostTries && tooShort < longestTail; try++ {
-		limit := quick
-		switch {
-		case tooLong == 0:
-			f.tail = 4*tooShort + step
-		case tooLong-tooShort > step:
-			f.tail = tooShort + (tooLong-tooShort)/2
-		default:
+		f.tail = tooShort + (tooLong-tooShort)/2
+		if tooLong == 0 {
+			f.tail = 3*tooShort + readQuickly/2
+		}
+		limit := min(quick+quick/skippedQuickly*time.Duration(f.tail), timeout)
+		isNarrowed := tooLong > 0 && tooLong-tooShort <= 2*readQuickly
+		if isNarrowed {
 			f.tail = tooLong + f.needed
 			limit = timeout
 		}
-		log, ran, err = read(f, limit)
+		err := r.try(ctx, f, limit)
 		switch {
-		case isSlow(err) && limit == quick:
+		case wasSlow(ctx, err) && !isNarrowed:
 			tooLong = f.tail
-		case err != nil || log.Len() >= f.needed || !log.FellShort():
-			return log, ran, err
-		case log.Len() > 0:
-			f.tail += f.needed + step/10 // with room for what has been printed since
-			return read(f, timeout)
-		case limit == timeout: // the engine was slow for another reason
+		case err != nil || r.hasEnough(f):
+			return err
+		case r.log.Len() > 0:
+			f.tail += f.needed + readQuickly/10 // with room for what has been printed since
+			return r.try(ctx, f, timeout)
+		case isNarrowed: // the engine was slow for another reason
 			tooShort, tooLong = f.tail, 0
-			quick = min(2*quick, timeout/2)
+			quick = min(2*quick, timeout)
 		default:
 			tooShort = f.tail
 		}
 	}
-	return read(plain, timeout)
+	return r.try(ctx, plain, timeout)
 }

@@ -168,25 +168,31 @@ func (h *hugeLog) Run(_ context.Context, c toolbelt.Command) (toolbelt.Output, e
 	needed := time.Duration(max(end-first, 0)) * 10 * time.Microsecond
 	h.spent += min(needed, c.Timeout)
 	if needed > c.Timeout {
-		return toolbelt.Output{}, toolbelt.ErrTimeout
+		reached := first + int(c.Timeout/(10*time.Microsecond))
+		return toolbelt.Output{Stdout: append(hugeLine(first), hugeLine(reached)...)}, toolbelt.ErrTimeout
 	}
 	const keptLines = 1000
 	out := toolbelt.Output{StdoutCut: end-first > keptLines}
 	for i := max(first, end-keptLines); i < end; i++ {
-		at := logStart.Add(time.Duration(i) * time.Millisecond)
-		out.Stdout = fmt.Appendf(out.Stdout, "%s %d\n", at.Format("2006-01-02T15:04:05.000Z"), i)
+		out.Stdout = append(out.Stdout, hugeLine(i)...)
 	}
 	return out, nil
+}
+
+func hugeLine(n int) []byte {
+	at := logStart.Add(time.Duration(n) * time.Millisecond)
+	return fmt.Appendf(nil, "%s %d\n", at.Format("2006-01-02T15:04:05.000Z"), n)
 }
 
 func TestUntilIsFoundAnywhereInAHugeLog(t *testing.T) {
 	for _, last := range []int{50, 200_000, 1_234_567, 4_000_000, 7_900_001, 7_999_999} {
 		engine := &hugeLog{lines: 8_000_000}
 		until := dockerinspect.Moment{At: logStart.Add(time.Duration(last) * time.Millisecond)}
-		got := logs(t, inspector(t, dockerinspect.Config{Executor: engine}), request{Container: "web", Until: until, Tail: 3})
+		in := inspector(t, dockerinspect.Config{Executor: engine})
+		got := logs(t, in, request{Container: "web", Until: until, Tail: 3})
 		assert.Equal(t, strings.Fields(fmt.Sprint(last-2, last-1, last)), got.Lines)
 		assert.True(t, got.Truncated)
-		assert.Less(t, engine.spent, 20*time.Second, "until line %d", last)
+		assert.Less(t, engine.spent, 30*time.Second, "until line %d", last)
 	}
 }
 

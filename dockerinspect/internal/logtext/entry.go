@@ -101,7 +101,8 @@ func (r *entryReader) continues(text string) bool {
 	case isBlank(text):
 		return r.inTrace || r.taken < longestBlock
 	case text == tracebackStart || text == "  + Exception Group "+tracebackStart:
-		return r.chained || r.followsComplaint()
+		// After a warning it is more likely a crash, which must not pass for part of that.
+		return r.chained || r.followsComplaint(errorLevel)
 	case isIndented(text):
 		return r.inTraceback || isFrame(text) || r.continuesBlock(text)
 	case r.inTraceback:
@@ -130,13 +131,13 @@ func (r *entryReader) isPrompt() bool {
 }
 
 // followsComplaint reports whether the entry so far is a logger's line that can
-// have an exception attached.
-func (r *entryReader) followsComplaint() bool {
+// have an exception attached: an error, or one of the lowest level or above.
+func (r *entryReader) followsComplaint(lowest level) bool {
 	if r.inTrace || !r.isPrompt() {
 		return false
 	}
 	first := parseRecord(r.lines[0].text)
-	return !first.structured && (first.level == warnLevel || first.isError())
+	return !first.structured && (first.level >= lowest || first.isError())
 }
 
 // linesBeforeFrames returns the number of lines up to the first frame of a Java,
@@ -154,7 +155,7 @@ func (r *entryReader) linesBeforeFrames() int {
 		return n
 	case exception < 0 && namesException(previous): // the rest of its message
 		return n
-	case exception == 0 && !namesException(previous) && r.followsComplaint():
+	case exception == 0 && !namesException(previous) && !isUncaught(ahead[0].text) && r.followsComplaint(warnLevel):
 		return n
 	}
 	return 0

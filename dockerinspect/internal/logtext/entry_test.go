@@ -133,6 +133,8 @@ func TestOrdinaryLinesAreEntriesOfTheirOwn(t *testing.T) {
 		{"ERROR no cart", " INFO listening"},
 		{" one line", " and another with the same indent"},
 		{"starting", "  10:00:01 with its own time"},
+		{"WARNING disk is slow", traces["Python"]},
+		{"ERROR disk is slow", traces["Java"]},
 		{"goroutine 5 finished", "exit status 1"},
 		{"ValueError: bad", "listening", "TypeError: worse\n    at run (/app.js:1:1)"},
 	} {

@@ -2,10 +2,12 @@ package logtext
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/internal/secret"
 	"github.com/toolbelt/toolbelt/internal/text"
 )
@@ -139,6 +141,21 @@ func cutPiece(content string) (piece, rest string, more bool) {
 		}
 	}
 	return content, "", false
+}
+
+// Span returns the times of the first and the last line of out's longer stream.
+func Span(out toolbelt.Output) (first, last time.Time) {
+	longer := out.Stdout
+	if len(out.Stderr) > len(longer) {
+		longer = out.Stderr
+	}
+	for raw := range strings.Lines(string(longer)) {
+		if at, _, stamped := CutStamp(raw); stamped {
+			first = cmp.Or(first, at)
+			last = at
+		}
+	}
+	return first, last
 }
 
 // CutStamp takes the engine's time, and the space after it, off the start of s.

@@ -74,7 +74,7 @@ func isSourceLocation(text string) bool {
 
 // namesException reports whether text is the line of an exception that holds its type.
 func namesException(text string) bool {
-	if hasAnyPrefix(text, []string{"Exception in thread ", "Unhandled exception", "Uncaught ", "Caused by: "}) {
+	if isUncaught(text) || strings.HasPrefix(text, "Caused by: ") {
 		return true
 	}
 	name := text
@@ -82,6 +82,11 @@ func namesException(text string) bool {
 		name = text[:end]
 	}
 	return isExceptionType(name)
+}
+
+// isUncaught reports whether text starts a trace that the runtime printed, and no logger.
+func isUncaught(text string) bool {
+	return hasAnyPrefix(text, []string{"Exception in thread ", "Unhandled exception", "Uncaught "})
 }
 
 func isExceptionType(word string) bool {

@@ -34,23 +34,23 @@ func Run(ctx context.Context, path string, c toolbelt.Command) (toolbelt.Output,
 	s := &session{path: path, stdout: command.NewCapture(c.KeepEnd), stderr: command.NewCapture(c.KeepEnd)}
 	err := s.answer(limited, c.Argv)
 
-	var out toolbelt.Output
+	out := toolbelt.Output{ExitCode: -1}
 	switch {
 	case err == nil:
+		out.ExitCode = 0
 	case ctx.Err() != nil:
-		return toolbelt.Output{ExitCode: -1}, fault.Context(ctx)
-	case limited.Err() != nil:
-		return toolbelt.Output{ExitCode: -1}, fault.New(toolbelt.ErrTimeout, "the engine did not answer in %v", c.Timeout)
-	case errors.Is(err, toolbelt.ErrInvalidArguments):
-		return toolbelt.Output{ExitCode: -1}, err
-	default:
+		err = fault.Context(ctx)
+	case limited.Err() != nil || errors.Is(err, context.DeadlineExceeded): // a dial can see the deadline first
+		err = fault.New(toolbelt.ErrTimeout, "the engine did not finish its answer in %v", c.Timeout)
+	case !errors.Is(err, errUnplanned):
 		// A container's last line may lack its line feed.
 		_, _ = fmt.Fprintf(s.stderr, "\n%v\n", err)
 		out.ExitCode = 1
+		err = nil
 	}
 	out.Stdout, out.StdoutCut = s.stdout.Result()
 	out.Stderr, out.StderrCut = s.stderr.Result()
-	return out, nil
+	return out, err
 }
 
 // A session answers one command.
