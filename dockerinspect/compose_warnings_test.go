@@ -131,6 +131,16 @@ func TestReview(t *testing.T) {
 			},
 		},
 		{
+			name:  "a bind with no source, which only the short syntax creates",
+			files: composeFile(pinned("volumes:", "- ./a:/a", "- {type: bind, source: ./b, target: /b}")),
+			want:  []string{`compose.yaml:6: service "web" cannot start: the source "./b"`},
+		},
+		{
+			name:  "a password on a command line",
+			files: composeFile(pinned("command: [--requirepass, "+secret+"]", "entrypoint: a --password $$PW")),
+			want:  []string{"compose.yaml:4: services.web.command has a password"},
+		},
+		{
 			name:  "a missing build folder",
 			files: composeFile(pinned("build:", "  context: gone")),
 			want:  []string{`compose.yaml:5: service "web" cannot be built: its folder "gone" does not exist`},

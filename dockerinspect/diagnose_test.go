@@ -52,6 +52,11 @@ func TestTheCauseThatAContainersStateShows(t *testing.T) {
 		{name: "healthy after restarts", container: fakeContainer{restarts: 3, uptime: time.Second, health: "healthy"}},
 		{name: "a stopped container's last probe", container: fakeContainer{state: "exited", health: "unhealthy"}},
 		{name: "starting", container: fakeContainer{health: "starting"}, mention: "Not yet healthy"},
+		{
+			name:      "a server that ended with 0",
+			container: fakeContainer{state: "exited", ports: []string{":80->80/tcp"}},
+			mention:   "may have been stopped",
+		},
 		{name: "paused", container: fakeContainer{state: "paused"}, mention: "Paused"},
 		{name: "a child killed", container: fakeContainer{oomKilled: true}, mention: "the container went on"},
 		{name: "a job's child killed", container: fakeContainer{state: "exited", oomKilled: true}, mention: "went on"},
@@ -197,6 +202,12 @@ func TestWhichServicesShouldHaveAContainer(t *testing.T) {
 			files:      composeFile("services:\n\tweb:\n"),
 			containers: []fakeContainer{{service: "web"}},
 			mention:    []string{"were not compared", "compose.yaml:2"},
+		},
+		{
+			name:       "an env file that is gone",
+			files:      composeFile(services("web: env_file: gone.env")),
+			containers: []fakeContainer{{service: "web", env: []string{"A=1"}}},
+			mention:    []string{"Not all variables were compared"},
 		},
 		{
 			name:       "files that are gone",

@@ -40,3 +40,23 @@ services:
 	// error 5: unknown key "enviroment" in services.web; did you mean "environment"?
 	// warning 1: version is obsolete and ignored; remove it
 }
+
+func ExampleInspector_CheckCompose_overlay() {
+	ctx := context.Background()
+	docker, err := dockerinspect.New(dockerinspect.Config{Dir: "testdata/shop"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	result, err := docker.CheckCompose(ctx, dockerinspect.ComposeRequest{
+		Files:  []string{"compose.yaml", "compose.prod.yaml"},
+		Review: true,
+	})
+	for _, finding := range result.Findings {
+		fmt.Println(finding.Severity, finding.Rule, finding.File, finding.Line)
+	}
+	fmt.Println(result.Services, err)
+	// Output:
+	// warning port compose.prod.yaml 3
+	// warning image compose.yaml 3
+	// [db web] <nil>
+}

@@ -186,6 +186,9 @@ func (j *judge) examine(m Member) {
 	case service.Vague:
 		j.notes.add(noteVague, m.Service())
 	default:
+		if service.MoreVariables {
+			j.notes.add(noteEnvFiles, m.Service())
+		}
 		environment := environmentOf(m.Container)
 		j.findEmptyVariables(m, service, environment)
 		j.findUnreachable(m, service, environment, cause.ShowsInLog())

@@ -61,7 +61,7 @@ func (j *judge) findUnreachable(m Member, service project.Service, environment m
 		own, _ := j.networksOf(m)
 		theirs, _ := j.networksOf(j.replicas[sibling][0])
 		j.add(m, Unreachable, fmt.Sprintf("Service %s is the host in %s, but they share no network: "+
-			"this is on %s, and that on %s. Give them a common one.",
+			"this is on %s, and that on %s. Give them a common one, and have them recreated.",
 			sibling, list(slices.Compact(keys[sibling])), cmp.Or(list(own), "none"), cmp.Or(list(theirs), "none")))
 	}
 }

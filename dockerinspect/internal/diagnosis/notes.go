@@ -11,6 +11,8 @@ const (
 	notePaused      note = "Paused"
 	noteStarting    note = "Not yet healthy, so diagnose again shortly"
 	noteChildKilled note = "A process was killed for lack of memory, but the container went on"
+	noteStopped     note = "Ended with exit code 0, but set up as servers, so they may have been stopped"
+	noteEnvFiles    note = "Not all variables were compared, as an env file could not be read or a variable chooses it"
 	noteOneOff      note = "One-off runs that failed, which docker_inspect explains"
 	noteOrphan      note = "Of a service that the files no longer have"
 	noteVague       note = "Not compared with the files, where the service cannot be read whole"

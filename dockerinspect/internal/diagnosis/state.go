@@ -74,6 +74,8 @@ func (j *judge) state(m Member) (cause Cause, detail string) {
 		return Exited, fmt.Sprintf("It %s. %s", how, next)
 	case c.OOMKilled:
 		j.notes.add(noteChildKilled, c.Name)
+	case c.RestartPolicy == "always" || c.RestartPolicy == "unless-stopped" || len(c.PortBindings) > 0:
+		j.notes.add(noteStopped, c.Name)
 	}
 	return "", ""
 }

@@ -64,7 +64,10 @@ func stack(n int) string {
         limits: {cpus: "0.5", memory: 256M}
 `}
 	var b strings.Builder
-	b.WriteString("x-defaults: &defaults\n  restart: always\n  logging:\n    driver: json-file\n    options: {max-size: 10m}\nservices:")
+	b.WriteString(
+		"x-defaults: &defaults\n  restart: always\n  logging:\n    driver: json-file\n" +
+			"    options: {max-size: 10m}\nservices:",
+	)
 	for i := range n {
 		b.WriteString(strings.ReplaceAll(kinds[i%3], "NNNN", fmt.Sprintf("%04d", i/3)))
 	}
@@ -153,7 +156,14 @@ func BenchmarkScaleCompose(b *testing.B) {
 	})
 	b.Run("call", func(b *testing.B) {
 		bench.Scale(b, 12, func(b *testing.B, n int) func() {
-			return bench.Call(b, inspector(b, dockerinspect.Config{Dir: project(b, stack(n))}).Tools(), "docker_compose_config", tooltest.Args{})
+			tools := inspector(b, dockerinspect.Config{Dir: project(b, stack(n))}).Tools()
+			return bench.Call(b, tools, "docker_compose_config", tooltest.Args{})
+		})
+	})
+	b.Run("review", func(b *testing.B) {
+		bench.Scale(b, 12, func(b *testing.B, n int) func() {
+			tools := inspector(b, dockerinspect.Config{Dir: project(b, stack(n))}).Tools()
+			return bench.Call(b, tools, "docker_compose_config", tooltest.Args{"review": true})
 		})
 	})
 }
@@ -176,20 +186,30 @@ func BenchmarkAwkwardCompose(b *testing.B) {
 		content func(n int) string
 	}{
 		{"ladder", 30, nil, func(n int) string {
-			return "services:\n" + repeat(n, "  s@: {image: a, depends_on: [s#, t#]}\n  t@: {image: a, depends_on: [s#, t#]}\n") + "  s0: {image: a}\n  t0: {image: a}\n"
+			return "services:\n" +
+				repeat(n, "  s@: {image: a, depends_on: [s#, t#]}\n  t@: {image: a, depends_on: [s#, t#]}\n") +
+				"  s0: {image: a}\n  t0: {image: a}\n"
 		}},
 		{"port-range", 6000, nil, func(n int) string { return web + fmt.Sprintf("    ports: ['1-%d:1-%[1]d']\n", n) }},
 		{"one-huge-line", 100_000, nil, func(n int) string { return web + "    user: " + strings.Repeat("x", n) }},
-		{"one-huge-mapping", 2000, nil, func(n int) string { return web + "    environment:\n" + repeat(n, "      KEY_#: a\n") }},
-		{"variables", 1000, nil, func(n int) string { return web + "    environment:\n" + repeat(n, "      - KEY_#=${DB_PASSWORD:-a}\n") }},
+		{"one-huge-mapping", 2000, nil, func(n int) string {
+			return web + "    environment:\n" + repeat(n, "      KEY_#: a\n")
+		}},
+		{"variables", 1000, nil, func(n int) string {
+			return web + "    environment:\n" + repeat(n, "      - KEY_#=${DB_PASSWORD:-a}\n")
+		}},
 		{"extends", 50, nil, func(n int) string { return web + repeat(n, "  s#: {extends: web}\n") }},
-		{"typos", 2000, dockerinspect.ErrInvalidCompose, func(n int) string { return web + repeat(n, "    enviroment#: a\n") }},
+		{"typos", 2000, dockerinspect.ErrInvalidCompose, func(n int) string {
+			return web + repeat(n, "    enviroment#: a\n")
+		}},
 		{"unknown-services", 300, dockerinspect.ErrInvalidCompose, func(n int) string {
 			return "services:\n" + repeat(n, "  service#: {image: a, depends_on: [servise#]}\n")
 		}},
 	} {
 		b.Run(shape.name, func(b *testing.B) {
-			bench.Scale(b, shape.usual, func(b *testing.B, n int) func() { return check(b, project(b, shape.content(n)), shape.want) })
+			bench.Scale(b, shape.usual, func(b *testing.B, n int) func() {
+				return check(b, project(b, shape.content(n)), shape.want)
+			})
 		})
 	}
 }

@@ -37,6 +37,7 @@ func Review(r *report.Report, p *project.Project, missing Missing) {
 		subject := "service " + text.Quote(name)
 		l.reviewBuild(subject, service, missing)
 		l.reviewMountedFiles(service, missing)
+		l.reviewBinds(subject, service, missing)
 		l.reviewDependencies(subject, service)
 		l.reviewHostAccess(subject, service)
 		l.reviewPasswords(service)
@@ -92,6 +93,29 @@ func (l linter) reviewMountedFiles(service project.Definition, missing Missing) 
 	}
 }
 
+// reviewBinds looks for the sources of binds in the long syntax, which the engine does not create.
+func (l linter) reviewBinds(subject string, service project.Definition, missing Missing) {
+	for _, mount := range mountsByTarget(service) {
+		source := mount.Get("source")
+		// Where "bind" has options, Compose versions differ on whether the source is created.
+		if mount.Get("type").Known() == "bind" && mount.Get("bind") == nil && missing(source, "") {
+			l.report.Warnf(source.At, report.File,
+				"%s cannot start: the source %s of its bind does not exist", subject, source.Quoted())
+		}
+	}
+}
+
+// mountsByTarget returns a service's mounts, of which a later one replaces an earlier one on its target.
+func mountsByTarget(service project.Definition) map[string]*yamltree.Node {
+	mounts := map[string]*yamltree.Node{}
+	for _, mount := range service.All("volumes") {
+		if volume, err := parseMount(mount); err == nil {
+			mounts[path.Clean(volume.Target)] = mount
+		}
+	}
+	return mounts
+}
+
 func (l linter) reviewDependencies(subject string, service project.Definition) {
 	for _, entry := range service.Assignments("depends_on") {
 		condition := service.Last("depends_on", entry.Name(), "condition")
@@ -142,17 +166,11 @@ func (l linter) reviewHostAccess(subject string, service project.Definition) {
 				"add only the capabilities that it needs", subject, capability.Quoted())
 		}
 	}
-	fromRoot := map[string]*yamltree.Node{} // by target, as a later mount there replaces an earlier one
-	for _, mount := range service.All("volumes") {
-		volume, err := parseMount(mount)
-		delete(fromRoot, path.Clean(volume.Target))
-		if err == nil && path.Clean(volume.Source) == "/" {
-			fromRoot[path.Clean(volume.Target)] = mount
+	for _, mount := range mountsByTarget(service) {
+		if volume, _ := parseMount(mount); path.Clean(volume.Source) == "/" {
+			l.report.Warnf(mount.At, report.HostAccess,
+				"%s mounts the host's root, with every file and key on it; mount only what it needs", subject)
 		}
-	}
-	for _, mount := range fromRoot {
-		l.report.Warnf(mount.At, report.HostAccess,
-			"%s mounts the host's root, with every file and key on it; mount only what it needs", subject)
 	}
 }
 
@@ -167,11 +185,26 @@ func (l linter) reviewPasswords(service project.Definition) {
 			}
 		}
 	}
+	for _, key := range []string{"command", "entrypoint"} {
+		line := service.Last(key)
+		var words []string
+		for _, word := range line.AsList() {
+			words = append(words, word.Written)
+		}
+		written := strings.Join(words, " ")
+		if passwordOption.MatchString(written) || holdsLiteralPassword(key, written) {
+			l.report.Warnf(line.At, report.Password,
+				"%v has a password written in the file; put it in .env and refer to it with ${…}", line)
+		}
+	}
 }
 
 var (
 	// notAPassword matches what a name such as ALLOW_EMPTY_PASSWORD or TLS_KEY often holds: a switch or a path.
 	notAPassword = regexp.MustCompile(`^(?i:true|false|yes|no|on|off|null|~|[01])$|^\.{0,2}/[\w./-]+$`)
+
+	// passwordOption matches an option such as Redis's, with a value that is no variable, option or path.
+	passwordOption = regexp.MustCompile(`--(requirepass|[\w-]*password)[ =]["']?[^\s"'$/-]`)
 
 	// variableReference also matches "$$", which is a literal "$".
 	variableReference = regexp.MustCompile(`\$[${A-Z_]|^\$[a-z]`)

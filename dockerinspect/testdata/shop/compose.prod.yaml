@@ -1,0 +1,3 @@
+services:
+  db:
+    ports: ["5432:5432"]

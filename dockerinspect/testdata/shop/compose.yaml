@@ -1,0 +1,6 @@
+services:
+  web:
+    image: nginx
+    depends_on: [db]
+  db:
+    image: postgres:16
