@@ -10,11 +10,11 @@ import (
 )
 
 func TestNamesDoNotLookRandom(t *testing.T) {
-	names := strings.Fields(`
+	names := strings.FieldsSeq(`
 		LOG4J2 LOG4J2_LEVEL LOG4J2CONFIG log4j2.formatMsgNoLookups Log4j2Level SLF4J2_PROVIDER NEO4J5_URI
 		X509V3_CERT B2B2C_MODE S3V4_SIGNING K8S_E2E_URL H264X2_PRESET AJAX_XHR X2X_URL OAuth2ClientId jwtRS256Key
 		your-encryption-key-32-chars-min PYTHONDONTWRITEBYTECODE`)
-	for _, name := range names {
+	for name := range names {
 		assert.False(t, secret.LooksRandom(name), name)
 	}
 }
