@@ -28,5 +28,7 @@ func TestClipKeepsCharactersWhole(t *testing.T) {
 func TestWording(t *testing.T) {
 	assert.Equal(t, "a b  c", text.OneLine("a\r\n\u2028b  c\n"))
 	assert.Equal(t, `"a\n"`, text.Quote("a\n"))
-	assert.Equal(t, "1 entry, 0 entries", text.Join([]string{text.Count(1, "entry", "entries"), text.Count(0, "entry", "entries")}))
+	assert.Equal(t, "1 entry", text.Count(1, "entry", "entries"))
+	assert.Equal(t, "0 entries", text.Count(0, "entry", "entries"))
+	assert.Equal(t, "a, b", text.Join([]string{"a", "b"}))
 }
