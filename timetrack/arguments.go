@@ -22,10 +22,10 @@ type zoneArg struct {
 type filterArgs struct {
 	From       string `json:"from,omitzero" jsonschema:"Time, date or month (2026-12)"`
 	To         string `json:"to,omitzero" jsonschema:"A date or month is included"`
-	Period     Period `json:"period,omitzero"`
+	Period     Period `json:"period,omitzero" jsonschema:"Instead of from/to"`
 	Project    string `json:"project,omitzero" jsonschema:"Exact, or acme/*"`
 	Tag        string `json:"tag,omitzero"`
-	WithoutTag string `json:"withoutTag,omitzero"`
+	WithoutTag string `json:"withoutTag,omitzero" jsonschema:"One, or several with commas"`
 	Task       string `json:"task,omitzero" jsonschema:"Exact"`
 	Search     string `json:"search,omitzero" jsonschema:"In task, project or note"`
 }

@@ -237,3 +237,37 @@ func TestRandomCallsAgreeWithASimpleModel(t *testing.T) {
 		})
 	}
 }
+
+// Calls of every kind, undos among them, meet failed writes and other writers. However they
+// merge, each Tracker ends up showing what the file holds, and that file is sound.
+func TestWritersAgreeOnceAllIsSaved(t *testing.T) {
+	for seed := range tooltest.Size(4, 60) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			t.Parallel()
+			random := rand.New(rand.NewPCG(uint64(seed), 8))
+			path := newPath(t)
+			fixtures := []*fixture{onFile(t, path), onFile(t, path), onFile(t, path)}
+			m := model{entries: map[string]modelEntry{}} // only the source of the calls
+			for step := range 80 {
+				f := fixtures[random.IntN(len(fixtures))]
+				f.now = atMinute(500 + step)
+				f.fail = nil
+				if random.IntN(4) > 0 {
+					f.fail = failAt(allSteps[random.IntN(len(allSteps))])
+				}
+				_, _ = m.randomCall(f, random, 500+step)
+				status, err := f.Status(t.Context())
+				require.NoError(t, err)
+				require.Empty(t, status.LoadError, "step %d", step)
+			}
+			for _, f := range fixtures {
+				f.fail = nil
+				require.NoError(t, f.Close())
+			}
+			for _, f := range fixtures {
+				require.Equal(t, f.another().entries(), f.entries())
+				require.Empty(t, f.another().ok("timer_status", nil)["loadError"])
+			}
+		})
+	}
+}

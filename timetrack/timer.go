@@ -35,7 +35,7 @@ type Change struct {
 	State
 }
 
-// ResumeLast, as [StartRequest.Resume], stands for the entry that ended last.
+// ResumeLast is the [StartRequest.Resume] that stands for the entry that ended last.
 const ResumeLast = "last"
 
 // A StartRequest opens an entry.

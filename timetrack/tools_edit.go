@@ -21,9 +21,9 @@ const (
 )
 
 type editArgs struct {
-	ID         string      `json:"id,omitzero"`
+	ID         string      `json:"id,omitzero" jsonschema:"Like t3, from timer_list"`
 	IDs        []string    `json:"ids,omitzero"`
-	Where      filterArgs  `json:"where,omitzero"`
+	Where      filterArgs  `json:"where,omitzero" jsonschema:"Chooses whole entries"`
 	Run        bool        `json:"run,omitzero"`
 	Task       string      `json:"task,omitzero"`
 	Project    string      `json:"project,omitzero"`
@@ -32,9 +32,9 @@ type editArgs struct {
 	RemoveTags []string    `json:"removeTags,omitzero"`
 	Note       string      `json:"note,omitzero"`
 	Start      string      `json:"start,omitzero" jsonschema:"A clock time alone keeps the entry's day"`
-	End        string      `json:"end,omitzero"`
+	End        string      `json:"end,omitzero" jsonschema:"Like 18:00 or yesterday 6pm; stops a running entry"`
 	Clear      []clearable `json:"clear,omitzero" jsonschema:"Fields to empty; end reopens"`
-	Delete     bool        `json:"delete,omitzero"`
+	Delete     bool        `json:"delete,omitzero" jsonschema:"Also cancels a running timer"`
 	zoneArg
 }
 

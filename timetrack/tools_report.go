@@ -11,7 +11,7 @@ import (
 
 type reportArgs struct {
 	GroupBy Grouping `json:"groupBy,omitzero" jsonschema:"Default project"`
-	ThenBy  Grouping `json:"thenBy,omitzero"`
+	ThenBy  Grouping `json:"thenBy,omitzero" jsonschema:"Splits each group"`
 	billingArgs
 }
 

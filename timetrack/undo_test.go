@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -44,9 +45,9 @@ func TestUndoTakesBackEveryKindOfChange(t *testing.T) {
 		history = append(history, f.entries())
 		f.run(call)
 	}
-	for i := len(history) - 1; i >= 0; i-- {
+	for i, want := range slices.Backward(history) {
 		assert.Equal(t, true, f.another().ok("timer_undo", nil)["saved"])
-		require.Equal(t, history[i], f.entries(), "change %d", i)
+		require.Equal(t, want, f.entries(), "change %d", i)
 	}
 	f.refused(ErrCannotUndo, "timer_undo", nil)
 	assert.Contains(t, f.content(), `"invoice":17`)

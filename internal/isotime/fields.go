@@ -61,7 +61,7 @@ func (f *fields) scanClock(c *cursor) {
 	f.hasClock = true
 	width := c.digitsAhead()
 	f.hour = c.number(1, 2)
-	hasSeconds := false
+	var hasSeconds bool
 	if width <= 2 && c.skip(":") {
 		f.minute = c.number(2, 2)
 		hasSeconds = c.skip(":")

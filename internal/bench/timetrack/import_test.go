@@ -19,13 +19,16 @@ import (
 // togglFile writes toggl.csv, with Toggl's columns, and returns the path of a ledger beside it.
 func togglFile(b *testing.B, rows int) (ledger string) {
 	b.Helper()
-	records := [][]string{strings.Split(
-		"User,Email,Client,Project,Task,Description,Billable,Start date,Start time,End date,End time,Duration,Tags", ",")}
+	records := [][]string{{
+		"User", "Email", "Client", "Project", "Task", "Description", "Billable",
+		"Start date", "Start time", "End date", "End time", "Duration", "Tags",
+	}}
 	for _, e := range history(rows) {
 		start, end := time.UnixMilli(e.StartMs).UTC(), time.UnixMilli(*e.EndMs).UTC()
 		records = append(records, []string{
 			"Dev", "dev@example.com", "Acme", e.Project, "", e.Task, "Yes",
-			start.Format(time.DateOnly), start.Format(time.TimeOnly), end.Format(time.DateOnly), end.Format(time.TimeOnly),
+			start.Format(time.DateOnly), start.Format(time.TimeOnly),
+			end.Format(time.DateOnly), end.Format(time.TimeOnly),
 			time.Time{}.Add(end.Sub(start)).Format(time.TimeOnly), strings.Join(e.Tags, ", "),
 		})
 	}

@@ -119,13 +119,15 @@ func BenchmarkScaleEdit(b *testing.B) {
 
 // An undo needs a change, so the figure is for the two together. A third of the entries are acme's.
 func BenchmarkScaleBulkEditAndUndo(b *testing.B) {
-	edit := timetrack.EditRequest{Where: timetrack.ReportOptions{Project: "acme"}, AddTags: []string{"billed"}, Run: true}
+	acme := timetrack.ReportOptions{Project: "acme"}
+	args := tooltest.Args{"where": tooltest.Args{"project": "acme"}, "addTags": "billed", "run": true}
+	edit := timetrack.EditRequest{Where: acme, AddTags: []string{"billed"}, Run: true}
 	scale(b, job{
 		direct: func(t *timetrack.Tracker, _ int) error {
 			return errors.Join(errOf(t.Edit(b.Context(), edit)), errOf(t.Undo(b.Context())))
 		},
 		calls: always(
-			call{"timer_edit", tooltest.Args{"where": tooltest.Args{"project": "acme"}, "addTags": "billed", "run": true}},
+			call{"timer_edit", args},
 			call{tool: "timer_undo"},
 		),
 	})

@@ -15,11 +15,11 @@ import (
 	"github.com/toolbelt/toolbelt/timetrack/internal/ledgerjson"
 )
 
-// The types of the file that a Book's callers handle.
-type (
-	Entry = ledgerjson.Entry
-	Step  = ledgerjson.Step
-)
+// An Entry is one stretch of work.
+type Entry = ledgerjson.Entry
+
+// A Step is one change to one entry.
+type Step = ledgerjson.Step
 
 const (
 	// Untagged is the tag that an entry with none counts under.

@@ -53,8 +53,8 @@ func (b *Book) remember(change Change) {
 		b.forget(change.undoes)
 		return
 	}
-	history := append(b.file.History, b.file.NewUndo(change.Summary, change.At, change.Steps))
-	b.file.History = history[max(len(history)-undoDepth, 0):]
+	b.file.History = append(b.file.History, b.file.NewUndo(change.Summary, change.At, change.Steps))
+	b.file.History = b.file.History[max(len(b.file.History)-undoDepth, 0):]
 }
 
 // forget takes a change out of the history. Its record may have been written anew, with

@@ -89,11 +89,11 @@ func (t *table) readStamp(dateCell, timeCell string) (isotime.Stamp, bool) {
 
 // cutClock parts "7/27/22 1:00 PM" ahead of the hour.
 func cutClock(s string) (date, clock string) {
-	colon := strings.Index(s, ":")
-	if colon < 0 {
+	upToColon, _, hasClock := strings.Cut(s, ":")
+	if !hasClock {
 		return s, ""
 	}
-	date = strings.TrimRight(s[:colon], "0123456789")
+	date = strings.TrimRight(upToColon, "0123456789")
 	return strings.TrimRight(date, " ,T"), s[len(date):]
 }
 

@@ -32,6 +32,11 @@ func soundWith(old, replacement string) string {
 	return strings.Replace(sound, old, replacement, 1)
 }
 
+func soundUpTo(cut string) string {
+	before, _, _ := strings.Cut(sound, cut)
+	return before
+}
+
 var damages = []struct {
 	name, text string
 	want       string // the ids that are recovered
@@ -49,8 +54,8 @@ var damages = []struct {
 	{"a lost quote", soundWith(`"task":"c"`, `"task":"c`), "t1 t2", "t3"},
 	{"a lost opening brace", soundWith(`{"id":"t2"`, `"id":"t2"`), "t1 t3", "t2"},
 	{"a lost closing brace", soundWith("1772359200000}", "1772359200000"), "t2 t3", "t1"},
-	{"a cut inside a number", sound[:strings.Index(sound, "532000000")], "t1 t2", "t3"},
-	{"a cut between entries", sound[:strings.Index(sound, `{"id":"t3"`)], "t1 t2", "cut short"},
+	{"a cut inside a number", soundUpTo("532000000"), "t1 t2", "t3"},
+	{"a cut between entries", soundUpTo(`{"id":"t3"`), "t1 t2", "cut short"},
 	{"zeros behind the end", sound + "\x00\x00\x00", "t1 t2 t3", "damaged part"},
 	{"a merge's markers", soundWith(`{"id":"t2"`, "<<<<<<< HEAD\n"+`{"id":"t2"`), "t1 t2 t3", "HEAD"},
 }
