@@ -46,7 +46,8 @@ type Config struct {
 	// does not cut what the Go methods return.
 	MaxResultBytes int
 
-	// Executor runs every process. Nil means [LocalExecutor].
+	// Executor runs every process. Nil means [LocalExecutor]. A host with the
+	// engine's socket and no CLI sets a [SocketExecutor].
 	Executor Executor
 }
 
@@ -59,7 +60,8 @@ type Inspector struct {
 // New returns an Inspector. It starts no process, so Docker need not be installed.
 func New(cfg Config) (*Inspector, error) {
 	if cfg.MaxLogLines < 0 || cfg.MaxLogLines > logtext.MaxLines {
-		return nil, invalid("Config.MaxLogLines is %d; give 1 to %d, or 0 for the default", cfg.MaxLogLines, logtext.MaxLines)
+		return nil, invalid("Config.MaxLogLines is %d; give 1 to %d, or 0 for the default",
+			cfg.MaxLogLines, logtext.MaxLines)
 	}
 	if cfg.Timeout < 0 {
 		return nil, invalid("Config.Timeout is negative; give a positive one, or 0 for the default")
@@ -67,14 +69,17 @@ func New(cfg Config) (*Inspector, error) {
 	for name, value := range cfg.Env {
 		if name == "" || strings.Contains(name, "=") || strings.Contains(name+value, "\x00") {
 			name, _, _ = strings.Cut(name, "=") // what follows is a value
-			return nil, invalid("Config.Env cannot hold %s: a name is not empty and has no \"=\", and nothing holds a NUL", text.Quote(name))
+			return nil, invalid(`Config.Env cannot hold %s: a name is not empty and has no "=", and nothing holds a NUL`,
+				text.Quote(name))
 		}
 	}
 	var err error
-	if cfg.MaxResultBytes, err = jsontool.Budget(cfg.MaxResultBytes); err != nil {
+	cfg.MaxResultBytes, err = jsontool.Budget(cfg.MaxResultBytes)
+	if err != nil {
 		return nil, err
 	}
-	if cfg.Dir, err = filepath.Abs(cfg.Dir); err != nil {
+	cfg.Dir, err = filepath.Abs(cfg.Dir)
+	if err != nil {
 		return nil, invalid("Config.Dir cannot be made absolute: %w", err)
 	}
 	cfg.DockerPath = cmp.Or(cfg.DockerPath, defaultDocker)
@@ -87,7 +92,7 @@ func New(cfg Config) (*Inspector, error) {
 	if cfg.Executor == nil {
 		cfg.Executor = LocalExecutor{}
 	}
-	return &Inspector{cfg}, nil
+	return &Inspector{cfg: cfg}, nil
 }
 
 func invalid(format string, args ...any) error {

@@ -262,6 +262,14 @@ func TestEngine(t *testing.T) {
 		})
 	})
 
+	run("a long line in the local driver", func(t *testing.T) {
+		name := engine.Run(t, enginetest.LongLine, "--log-driver", "local")
+		var got dockerinspect.Log
+		requireSameAnswer(t, "docker_logs", tooltest.Args{"container": name}).Into(t, &got)
+		require.Len(t, got.Lines, 3)
+		assert.Equal(t, "after", got.Lines[2])
+	})
+
 	run("interleaved streams", func(t *testing.T) {
 		name := engine.Run(t, enginetest.Interleave)
 		eachInspector(t, func(t *testing.T, in *dockerinspect.Inspector) {

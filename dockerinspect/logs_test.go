@@ -57,6 +57,15 @@ func TestPiecesThatSplitACharacterAreRejoined(t *testing.T) {
 	}
 }
 
+func TestALongLineThatLostItsLineFeedStillEnds(t *testing.T) {
+	long := strings.Repeat("x", 20_000) + "2026-03-01T09:00:00.000000000Z its own time"
+	stdout := strings.TrimSpace(stamped(1, long)) + strings.TrimSpace(stamped(2, long)) + stamped(3, "after")
+	lines := parseLogs(stdout, "", request{}).Lines
+	require.Len(t, lines, 3)
+	assert.Contains(t, lines[1], fmt.Sprintf("from %d bytes", len(long)))
+	assert.Equal(t, "after", lines[2])
+}
+
 func parseLogs(stdout, stderr string, r request) dockerinspect.Log {
 	return dockerinspect.ParseLogs(toolbelt.Output{Stdout: []byte(stdout), Stderr: []byte(stderr)}, r)
 }

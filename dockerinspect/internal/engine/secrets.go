@@ -23,6 +23,9 @@ func (c *Container) Hider() *secret.Hider {
 	return secret.NewHider(pairs, image, c.Service(), user)
 }
 
+// takesSecret matches the options whose next word is surely their value.
+var takesSecret = regexp.MustCompile(`(password|pass|token|secret|[-_]key)$`)
+
 // optionsOf returns the long options of a command line as name=value. It looks
 // inside each argument, as that can be a script for a shell.
 func optionsOf(commandLine []string) []string {
@@ -30,15 +33,18 @@ func optionsOf(commandLine []string) []string {
 	words := strings.Fields(strings.Join(commandLine, " "))
 	for i, word := range words {
 		option, isOption := strings.CutPrefix(word, "--")
+		if !isOption {
+			continue
+		}
 		name, value, hasValue := strings.Cut(option, "=")
-		if !hasValue && i+1 < len(words) && !strings.HasPrefix(words[i+1], "-") {
+		if !hasValue && takesSecret.MatchString(name) && i+1 < len(words) && !strings.HasPrefix(words[i+1], "-") {
 			value = words[i+1]
 		}
 		if name == "requirepass" { // Redis's
 			name = "password"
 		}
 		isPathOrVariable := strings.HasPrefix(value, "/") || strings.HasPrefix(strings.Trim(value, `"`), "$")
-		if isOption && !isPathOrVariable {
+		if !isPathOrVariable && !strings.HasPrefix(name, "no-") {
 			options = append(options, name+"="+value)
 		}
 	}

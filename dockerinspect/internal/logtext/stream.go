@@ -3,6 +3,7 @@ package logtext
 import (
 	"bytes"
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -31,14 +32,15 @@ func readStream(output []byte, cut bool, until time.Time, skip int) stream {
 	needed := MaxLines + 1 + skip
 	s := stream{cut: cut, lines: make([]line, 0, min(bytes.Count(output, []byte("\n"))+1, 2*needed))}
 	var at time.Time // a line with no stamp keeps the time of the one before
-	for raw := range strings.Lines(string(output)) {
-		raw = strings.TrimSuffix(raw, "\n")
+	for unread := string(output); unread != ""; {
+		raw, _, _ := strings.Cut(unread, "\n")
 		stampedAt, content, stamped := CutStamp(raw)
 		if stamped {
 			at = stampedAt
 		}
 		stamp := raw[:len(raw)-len(content)]
-		content, pieces := joinPieces(content)
+		content, pieces, nextLine := joinPieces(content, at)
+		unread = strings.TrimPrefix(unread[len(raw)-len(nextLine):], "\n")
 		s.pieces += pieces
 		if !until.IsZero() && at.After(until) {
 			continue
@@ -112,10 +114,12 @@ func joinLines(lines []line) string {
 	return joined.String()
 }
 
-// joinPieces takes the stamps out of a line that the engine split.
-func joinPieces(content string) (joined string, pieces int) {
+// joinPieces takes the stamps out of a line that the engine split. The "local"
+// logging driver drops the line feed after such a line, so content can run on
+// into the next.
+func joinPieces(content string, at time.Time) (joined string, pieces int, nextLine string) {
 	if len(content) <= pieceBytes {
-		return content, 1
+		return content, 1, ""
 	}
 	var all []string
 	for more := true; more; {
@@ -123,7 +127,25 @@ func joinPieces(content string) (joined string, pieces int) {
 		piece, content, more = cutPiece(content)
 		all = append(all, piece)
 	}
-	return strings.Join(all, ""), len(all)
+	if len(all) > 1 {
+		last := &all[len(all)-1]
+		*last, nextLine = cutAtLaterStamp(*last, at)
+	}
+	return strings.Join(all, ""), len(all), nextLine
+}
+
+var dockerStamp = regexp.MustCompile(`20\d\d-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{9}Z `)
+
+// cutAtLaterStamp cuts a line's last piece at a stamp that is later than the
+// line's. A time that the program printed itself is earlier.
+func cutAtLaterStamp(piece string, lineAt time.Time) (before, from string) {
+	for _, bounds := range dockerStamp.FindAllStringIndex(piece[:min(len(piece), 2*pieceBytes)], -1) {
+		at, _, _ := CutStamp(piece[bounds[0]:])
+		if at.After(lineAt) {
+			return piece[:bounds[0]], piece[bounds[0]:]
+		}
+	}
+	return piece, ""
 }
 
 // cutPiece cuts content at the stamp of its second piece, if it has one. The
