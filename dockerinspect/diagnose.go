@@ -97,7 +97,8 @@ func (in *Inspector) DiagnoseStack(ctx context.Context, project string) (StackDi
 	for _, problem := range problems {
 		result.Problems = append(result.Problems, problemOf(problem))
 	}
-	result.Notes = append(notes, in.addLogs(ctx, result.Problems, problems)...)
+	logNotes := in.addLogs(ctx, result.Problems, problems)
+	result.Notes = slices.Concat(notes, logNotes)
 	if err := fault.Context(ctx); err != nil {
 		return StackDiagnosis{}, err
 	}
@@ -159,7 +160,12 @@ func neighboursOf(rows []Container) []diagnosis.Neighbour {
 }
 
 func problemOf(found diagnosis.Problem) Problem {
-	problem := Problem{Service: found.Service, Cause: Cause(found.Cause), Detail: found.Detail, BlockedBy: found.BlockedBy}
+	problem := Problem{
+		Service:   found.Service,
+		Cause:     Cause(found.Cause),
+		Detail:    found.Detail,
+		BlockedBy: found.BlockedBy,
+	}
 	if found.Container != nil {
 		problem.Container = found.Container.Name
 	}

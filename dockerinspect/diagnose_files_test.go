@@ -62,7 +62,7 @@ func TestWhatIsStale(t *testing.T) {
 		{
 			name:      "a dropped variable",
 			keys:      "environment: [A=1]",
-			container: fakeContainer{env: []string{"DEBUG=1", "http_proxy=a", "A=1"}},
+			container: fakeContainer{env: []string{"DEBUG=1", "http_proxy=a", "affinity:container==1", "A=1"}},
 			want:      "DEBUG",
 		},
 		{
@@ -92,6 +92,11 @@ func TestWhatIsStale(t *testing.T) {
 		{name: "a name alone that .env now sets", keys: "environment: [A]", dotEnv: "A=1", want: "A"},
 		{name: "an env file that the shell chose", keys: "env_file: '${F:-.env}'", dotEnv: "A=1"},
 		{name: "an env file before one that is outside", keys: "env_file: [.env, ../a.env]", dotEnv: "A=1"},
+		{
+			name:      "a variable that Compose adds",
+			keys:      "use_api_socket: true, environment: [A=1]",
+			container: fakeContainer{env: []string{"DOCKER_CONFIG=/run/secrets/docker", "A=1"}},
+		},
 		{name: "a finished job", keys: "image: b", container: fakeContainer{state: "exited"}},
 	} {
 		t.Run(tc.name, func(t *testing.T) {

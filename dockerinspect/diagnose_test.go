@@ -253,7 +253,7 @@ func TestADiagnosisSaysThatTheEngineIsMissing(t *testing.T) {
 
 func TestTenFaultsWithLongLogsFitSixKilobytes(t *testing.T) {
 	var log strings.Builder
-	for _, word := range strings.Fields("alpha beta gamma delta epsilon zeta") {
+	for word := range strings.FieldsSeq("alpha beta gamma delta epsilon zeta") {
 		log.WriteString("ERROR " + strings.Repeat(word+` "quoted" `, 100) + "\n")
 	}
 	var lines []string

@@ -15,7 +15,8 @@ type brokenShop struct{}
 
 func (brokenShop) Run(_ context.Context, c toolbelt.Command) (toolbelt.Output, error) {
 	answers := map[string]string{
-		"ps": `{"ID": "a1", "Names": "shop-api-1", "Project": "shop"} {"ID": "d1", "Names": "shop-db-1", "Project": "shop"}`,
+		"ps": `{"ID": "a1", "Names": "shop-api-1", "Project": "shop"}
+			{"ID": "d1", "Names": "shop-db-1", "Project": "shop"}`,
 		"container": `[
 			{"Id": "a1", "Name": "/shop-api-1", "State": {"Status": "created"}, "Config": {"Labels": {
 				"com.docker.compose.project": "shop",

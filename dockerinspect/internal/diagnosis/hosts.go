@@ -28,7 +28,8 @@ var (
 	// otherKey matches the keys whose hosts the container does not call: those that
 	// call it, those that a browser is sent to, its own, and what only looks like one.
 	otherKey = regexp.MustCompile(`(^|[_.])(ALLOW|ALLOWED|CORS|CSRF|ORIGINS?|TRUSTED|WHITELIST|NO_PROXY|VIRTUAL|` +
-		`LETSENCRYPT|PUBLIC|EXTERNAL|REDIRECT|ADVERTISED?|LISTEN|LISTENERS|BIND|IMAGE|TAG|VERSION|VITE|REACT_APP)([_.]|$)|VHOST`)
+		`LETSENCRYPT|PUBLIC|EXTERNAL|REDIRECT|ADVERTISED?|LISTEN|LISTENERS|BIND|` +
+		`IMAGE|TAG|VERSION|VITE|REACT_APP)([_.]|$)|VHOST`)
 )
 
 // hostsIn returns, in lower case, the hosts that a variable tells its container to call.

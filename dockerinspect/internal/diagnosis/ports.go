@@ -34,7 +34,8 @@ func (j *judge) explainPort(c *engine.Container) string {
 	for _, binding := range bindings {
 		for _, neighbour := range j.Neighbours {
 			if neighbour.holds(binding) {
-				return fmt.Sprintf("Host port %s is held by container %s. Publish another port, or have that one stopped.",
+				return fmt.Sprintf("Host port %s is held by container %s. "+
+					"Publish another port, or have that one stopped.",
 					binding.HostPort, neighbour.Name)
 			}
 		}

@@ -103,14 +103,15 @@ func shortImage(image string) string {
 // droppedVariables returns those that the files once gave the container, and no longer do.
 func (j *judge) droppedVariables(m Member, service project.Service) []string {
 	isPodman := slices.Contains(m.Env, "container=podman") // which adds some of its own, in any order
-	if service.MoreVariables || isPodman || !m.Files.Modified.After(m.CreatedAt) {
+	if service.MoreVariables || service.AddedVariables || isPodman || !m.Files.Modified.After(m.CreatedAt) {
 		return nil
 	}
 	var dropped []string
 	for _, name := range j.variablesNotOfImage(m, service) {
 		_, inFiles := service.Environment[name]
 		isProxy := strings.HasSuffix(strings.ToUpper(name), "_PROXY") // Compose adds those of the CLI's settings
-		if !inFiles && !isProxy {
+		isPlacement := strings.HasPrefix(name, "affinity:")           // and Compose 1 this, when it recreates
+		if !inFiles && !isProxy && !isPlacement {
 			dropped = append(dropped, name)
 		}
 	}

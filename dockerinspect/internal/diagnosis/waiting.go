@@ -36,7 +36,8 @@ func (j *judge) explainWaiting() {
 		case len(delays) > 0:
 			problem.Detail = "It has not started, as it needs " + list(delays) + ". Diagnose again shortly."
 		default:
-			problem.Detail = "It was created and never started, though nothing that it needs is at fault. Have it started."
+			problem.Detail = "It was created and never started, though nothing that it needs is at fault. " +
+				"Have it started."
 		}
 	}
 }

@@ -87,7 +87,8 @@ func (l linter) reviewMountedFiles(service project.Definition, missing Missing) 
 			file := l.project.Resources[section][name].Last("file")
 			if file != nil && missing(file, "") {
 				l.report.Warnf(file.At, report.File,
-					"the file %s of %v does not exist, so no service that uses it can start", file.Quoted(), file.Parent)
+					"the file %s of %v does not exist, so no service that uses it can start",
+					file.Quoted(), file.Parent)
 			}
 		}
 	}
@@ -162,8 +163,9 @@ func (l linter) reviewHostAccess(subject string, service project.Definition) {
 	for _, capability := range service.All("cap_add") {
 		switch strings.TrimPrefix(strings.ToUpper(capability.Known()), "CAP_") {
 		case "ALL", "SYS_ADMIN":
-			l.report.Warnf(capability.At, report.HostAccess, "%s has cap_add %s, which is close to control of the host; "+
-				"add only the capabilities that it needs", subject, capability.Quoted())
+			l.report.Warnf(capability.At, report.HostAccess,
+				"%s has cap_add %s, which is close to control of the host; "+
+					"add only the capabilities that it needs", subject, capability.Quoted())
 		}
 	}
 	for _, mount := range mountsByTarget(service) {

@@ -137,7 +137,8 @@ func (p *Project) include(n *yamltree.Node, outer *scope) Declared {
 		return unseen
 	}
 	if len(p.including) > 2 && len(entry.envFiles)+len(entry.dirs) > 0 {
-		p.Unvetted = "the CLI resolves the env_file and project_directory of a deeply nested include from another folder"
+		p.Unvetted = "the CLI resolves the env_file and project_directory " +
+			"of a deeply nested include from another folder"
 	}
 	if len(entry.paths) == 0 {
 		p.report.Warnf(n.At, report.Value, "%v has no path, so it includes nothing", n)

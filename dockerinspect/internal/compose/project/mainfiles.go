@@ -202,7 +202,8 @@ func (p *Project) filesOfVariable(dir Place, list string) ([]Place, error) {
 		info, err := p.root.Stat(place.Path)
 		if isRemote || errors.Is(err, rootdir.ErrOutside) {
 			return nil, fault.New(toolbelt.ErrOutsideRoot,
-				"%s names a file that is remote or outside the root; pass files that are inside", consts.ComposeFilePath)
+				"%s names a file that is remote or outside the root; pass files that are inside",
+				consts.ComposeFilePath)
 		}
 		if err != nil || !info.Mode().IsRegular() {
 			return nil, &ListError{Entry: i + 1}

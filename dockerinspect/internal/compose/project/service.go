@@ -34,6 +34,9 @@ type Service struct {
 	// MoreVariables says that there may be further ones, as in an env file that was not read.
 	MoreVariables bool
 
+	// AddedVariables says that Compose adds some of its own, as for a model or a provider.
+	AddedVariables bool
+
 	DependsOn  map[string]string // the condition, by service
 	ExtraHosts []string          // the names that it resolves without sharing a network
 }
@@ -62,6 +65,11 @@ func (p *Project) Describe() Description {
 
 func (p *Project) describe(d Definition) Service {
 	service := Service{Enabled: p.Enabled(d), Vague: d.Open, DependsOn: map[string]string{}}
+	for _, value := range d.values([]string{"environment"}) {
+		if value.Is(yamltree.String) { // a fault, unless merging happens to make a list of it
+			service.Vague = true
+		}
+	}
 	service.Expected = service.Enabled && !d.Open && p.wantsContainer(d)
 	if image := d.Last("image"); image.Is(yamltree.String) {
 		value := p.valueOf(image)
@@ -71,8 +79,12 @@ func (p *Project) describe(d Definition) Service {
 		service.Ports = append(service.Ports, p.describePort(entry))
 	}
 	service.Environment, service.MoreVariables = p.describeEnvironment(d)
+	service.AddedVariables = d.Last("models") != nil || d.Last("use_api_socket").IsTrue()
 	for _, entry := range d.All("depends_on") {
 		name := entry.Name()
+		if p.Services[name].Last("provider") != nil {
+			service.AddedVariables = true
+		}
 		service.DependsOn[name] = cmp.Or(entry.Get("condition").Known(), service.DependsOn[name], "service_started")
 	}
 	for _, entry := range d.All("extra_hosts") {
