@@ -69,7 +69,8 @@ func New(cfg Config) (*Inspector, error) {
 	for name, value := range cfg.Env {
 		if name == "" || strings.Contains(name, "=") || strings.Contains(name+value, "\x00") {
 			name, _, _ = strings.Cut(name, "=") // what follows is a value
-			return nil, invalid(`Config.Env cannot hold %s: a name is not empty and has no "=", and nothing holds a NUL`,
+			return nil, invalid(
+				`Config.Env cannot hold %s: a name is not empty and has no "=", and nothing holds a NUL`,
 				text.Quote(name))
 		}
 	}

@@ -72,7 +72,8 @@ func TestALogHidesItsContainersSecrets(t *testing.T) {
 			engine.print(time.Second, tc.printed...)
 			in := inspector(t, dockerinspect.Config{Executor: engine})
 			assert.Equal(t, tc.want, logs(t, in, request{Container: "web"}).Lines)
-			assert.Empty(t, logs(t, in, request{Container: "web", Grep: secret[:4]}).Lines, "a search spells nothing out")
+			found := logs(t, in, request{Container: "web", Grep: secret[:4]})
+			assert.Empty(t, found.Lines, "a search spells nothing out")
 		})
 	}
 }

@@ -239,7 +239,8 @@ func TestALineIsShortenedPast2000Bytes(t *testing.T) {
 func TestAShortenedLineKeepsItsMatch(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 500 {
-		filler := []string{"x", "é", "Ⱥ", "İ", "語", "😀"}[random.IntN(6)] // two of them change length in lower case
+		// Two of these change length in lower case.
+		filler := []string{"x", "é", "Ⱥ", "İ", "語", "😀"}[random.IntN(6)]
 		size := func() int { return []int{0, random.IntN(1100), random.IntN(20_000)}[random.IntN(3)] }
 		line := strings.Repeat(filler, size()) + "Needle" + strings.Repeat(filler, size())
 		got := parseLogs(stamped(1, line), "", request{Grep: "needle"}).Lines

@@ -80,7 +80,8 @@ func TestTheSocketAsksWhatTheCLIWould(t *testing.T) {
 
 	callLogs(t, all, tooltest.Args{"since": "2026-03-01T10:00:00.5Z"})
 	assert.Equal(t, "/containers/web/json", <-requests)
-	assert.Equal(t, "/containers/web/logs?since=1772359200.500000000&stderr=1&stdout=1&tail=101&timestamps=1", <-requests)
+	query := "since=1772359200.500000000&stderr=1&stdout=1&tail=101&timestamps=1"
+	assert.Equal(t, "/containers/web/logs?"+query, <-requests)
 }
 
 func TestTheSocketWorksOutUsage(t *testing.T) {

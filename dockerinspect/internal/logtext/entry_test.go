@@ -110,8 +110,7 @@ func TestAStackTraceIsOneEntry(t *testing.T) {
 	for name, trace := range traces {
 		t.Run(name, func(t *testing.T) {
 			log := read("far before", "before", trace, "after", "far after")
-			lines := strings.Split(trace, "\n")
-			for _, line := range lines {
+			for line := range strings.SplitSeq(trace, "\n") {
 				if line == "" {
 					continue
 				}

@@ -32,18 +32,18 @@ func TestWhatOnePrintStatementWroteIsOneGroup(t *testing.T) {
 		fromEachToEach = append(fromEachToEach, each(format, names)...)
 	}
 	for name, lines := range map[string][]string{
-		"times":                             {"Mon Mar  2 9:00:01 AM up", "Tue Apr 14 10:00:01 PM up"},
-		"numbers and units":                 {"sent 12 bytes in 3ms", "sent 1.5 MB in 2 seconds"},
-		"ids":                               each("order %s paid", "7 a1b2c3 deadbeef 0x1f 6f1e2d3c-aaaa-4bbb-8ccc-1234567890ab"),
-		"addresses":                         each("call from %s ended", "10.0.0.1:80 [fe80::ab:1]:443 db.example.com a@b.org"),
-		"paths":                             each("cannot open %s today", `/srv/a C:\b notes.txt https://a/b?c=d`),
-		"lists":                             {"peers [1, 2]", "peers [3]"},
-		"quoted names":                      each(`table "%s" is busy`, "users orders"),
-		"named keys":                        each("login user=%s", "alice bob"),
-		"many names":                        each("INFO %s logged in", names),
-		"names in two places":               fromEachToEach,
-		"threads":                           each("10:00:00 INFO [%s] shop.Cart: saved", "main worker"),
-		"words with no spaces between them": {"用户12登录成功", "用户345登录成功"},
+		"times":               {"Mon Mar  2 9:00:01 AM up", "Tue Apr 14 10:00:01 PM up"},
+		"numbers and units":   {"sent 12 bytes in 3ms", "sent 1.5 MB in 2 seconds"},
+		"ids":                 each("order %s paid", "7 a1b2c3 deadbeef 0x1f 6f1e2d3c-aaaa-4bbb-8ccc-1234567890ab"),
+		"addresses":           each("call from %s ended", "10.0.0.1:80 [fe80::ab:1]:443 db.example.com a@b.org"),
+		"paths":               each("cannot open %s today", `/srv/a C:\b notes.txt https://a/b?c=d`),
+		"lists":               {"peers [1, 2]", "peers [3]"},
+		"quoted names":        each(`table "%s" is busy`, "users orders"),
+		"named keys":          each("login user=%s", "alice bob"),
+		"many names":          each("INFO %s logged in", names),
+		"names in two places": fromEachToEach,
+		"threads":             each("10:00:00 INFO [%s] shop.Cart: saved", "main worker"),
+		"Chinese":             {"用户12登录成功", "用户345登录成功"},
 		"JSON": {
 			`{"level":"info","msg":"served 1","user":"alice"}`,
 			`{"path":"home","msg":"served 2","level":"INFO","data":{"msg":"other"}}`,
@@ -57,19 +57,19 @@ func TestWhatOnePrintStatementWroteIsOneGroup(t *testing.T) {
 func TestWhatDiffersInMeaningStaysApart(t *testing.T) {
 	python := "Traceback (most recent call last):\n  File \"/a.py\", line 1, in %s\nKeyError: 1"
 	for name, lines := range map[string][]string{
-		"levels":                            each("%s cache is slow", "DEBUG INFO NOTICE WARN ERROR FATAL"),
-		"levels in JSON":                    each(`{"level":"%s","msg":"slow"}`, "debug info warn error fatal"),
-		"messages in JSON":                  each(`{"level":"info","msg":"%s"}`, "cart order price stock user"),
-		"outcomes":                          each("client 7 %s", "connected disconnected rejected banned throttled"),
-		"verbs":                             each("INFO %s the index", "loading building saving merging"),
-		"methods":                           each("Sensor: %s 5", "onStep onReceive onExtend flushAll"),
-		"a few words":                       each("INFO %s is slow", "disk network cache"),
-		"true and false":                    each("probe healthy=%s", "true false"),
-		"none and some":                     {"run ended with 0 errors", "run ended with 2 errors"},
-		"words with no spaces between them": {"用户12登录成功", "用户12登录失败"},
-		"exceptions":                        each("java.lang.%sException\n\tat a.B.c(B.java:1)", "NullPointer IllegalState"),
-		"origins":                           each(python, "pay ship"),
-		"indented messages":                 each("info: Shop.Host[0]\n      %s", "Listening Stopping"),
+		"levels":            each("%s cache is slow", "DEBUG INFO NOTICE WARN ERROR FATAL"),
+		"levels in JSON":    each(`{"level":"%s","msg":"slow"}`, "debug info warn error fatal"),
+		"messages in JSON":  each(`{"level":"info","msg":"%s"}`, "cart order price stock user"),
+		"outcomes":          each("client 7 %s", "connected disconnected rejected banned throttled"),
+		"verbs":             each("INFO %s the index", "loading building saving merging"),
+		"methods":           each("Sensor: %s 5", "onStep onReceive onExtend flushAll"),
+		"a few words":       each("INFO %s is slow", "disk network cache"),
+		"true and false":    each("probe healthy=%s", "true false"),
+		"none and some":     {"run ended with 0 errors", "run ended with 2 errors"},
+		"Chinese":           {"用户12登录成功", "用户12登录失败"},
+		"exceptions":        each("java.lang.%sException\n\tat a.B.c(B.java:1)", "NullPointer IllegalState"),
+		"origins":           each(python, "pay ship"),
+		"indented messages": each("info: Shop.Host[0]\n      %s", "Listening Stopping"),
 	} {
 		assert.Len(t, read(lines...).Summarize(logtext.Filter{}), len(lines), name)
 	}
@@ -82,7 +82,7 @@ func TestManyNamesDoNotJoinTwoOutcomes(t *testing.T) {
 
 func TestErrorsComeFirstAndThenTheRarest(t *testing.T) {
 	log := read("served 1", "ERROR lost 1", "served 2", "cache warm", "ERROR lost 2", "served 3")
-	at := func(line time.Duration) time.Time { return start.Add(line * time.Millisecond) }
+	at := func(line int) time.Time { return start.Add(time.Duration(line) * time.Millisecond) }
 	assert.Equal(t, []logtext.Group{
 		{Count: 2, Error: true, First: at(1), Last: at(4), Sample: "ERROR lost 2"},
 		{Count: 1, First: at(3), Last: at(3), Sample: "cache warm"},

@@ -158,12 +158,13 @@ func varies(text string, start, end int, classes byteClass) bool {
 	return strings.HasSuffix(text[:start], " for user ")
 }
 
+var nameKeyEndings = []string{
+	"_id", "Id", "ID", "user", "User", "USER", "name", "Name", "NAME", "host", "Host", "HOST",
+}
+
 // isNameKey reports whether the value of key is a name or an id, which may be a plain word.
 func isNameKey(key string) bool {
-	var buffer [32]byte
-	lower := string(appendLower(buffer[:0], key))
-	isID := lower == "id" || strings.HasSuffix(lower, "_id") || strings.HasSuffix(key, "Id") || strings.HasSuffix(key, "ID")
-	return isID || strings.HasSuffix(lower, "user") || strings.HasSuffix(lower, "name") || strings.HasSuffix(lower, "host")
+	return key == "id" || hasAnySuffix(key, nameKeyEndings)
 }
 
 // isAddress reports whether a word with a dot is a host's or a file's name.

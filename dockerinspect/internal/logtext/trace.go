@@ -90,7 +90,7 @@ func isUncaught(text string) bool {
 }
 
 func isExceptionType(word string) bool {
-	return strings.HasSuffix(word, "Exception") || strings.HasSuffix(word, "Error") || strings.HasSuffix(word, "Throwable")
+	return hasAnySuffix(word, []string{"Exception", "Error", "Throwable"})
 }
 
 // origin returns the name of the function in which a trace began, or "" if e is no trace.
@@ -147,6 +147,10 @@ func indentOf(text string) int { return len(text) - len(strings.TrimLeft(text, "
 
 func hasAnyPrefix(text string, prefixes []string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+}
+
+func hasAnySuffix(text string, suffixes []string) bool {
+	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(text, suffix) })
 }
 
 // startsRecord reports whether text starts as a logger's line does, with a time or a level.

@@ -106,7 +106,8 @@ func BenchmarkVersusSocket(b *testing.B) {
 		// The peers run apart, since whoever follows a process finds the caches cold.
 		ours := bench.Call(b, tools, "docker_"+job.name, job.args)
 		b.Run(job.name+"/cli", func(b *testing.B) { bench.Alternate(b, ours, bareCLI(b, job.cli...)) })
-		b.Run(job.name+"/moby", func(b *testing.B) { bench.Alternate(b, ours, bench.Peer{Name: "moby", Run: job.moby}) })
+		peer := bench.Peer{Name: "moby", Run: job.moby}
+		b.Run(job.name+"/moby", func(b *testing.B) { bench.Alternate(b, ours, peer) })
 	}
 }
 
@@ -262,6 +263,8 @@ func BenchmarkScaleInspect(b *testing.B) {
 		},
 	}
 	job.scale(b, 30, func(n int) string {
-		return fmt.Sprintf(inspection, repeat(n, `"SETTING_#=some value",`), repeat(n, `"example.label.#":"some value",`))
+		variables := repeat(n, `"SETTING_#=some value",`)
+		labels := repeat(n, `"example.label.#":"some value",`)
+		return fmt.Sprintf(inspection, variables, labels)
 	})
 }
