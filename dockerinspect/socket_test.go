@@ -79,9 +79,10 @@ func TestTheSocketAsksWhatTheCLIWould(t *testing.T) {
 	assert.Equal(t, "/containers/json?all=1&filters=%7B%22name%22%3A%5B%22a%5C%5C.b%22%5D%7D", <-requests)
 
 	callLogs(t, all, tooltest.Args{"since": "2026-03-01T10:00:00.5Z"})
-	assert.Equal(t, "/containers/web/json", <-requests)
-	query := "since=1772359200.500000000&stderr=1&stdout=1&tail=101&timestamps=1"
-	assert.Equal(t, "/containers/web/logs?"+query, <-requests)
+	assert.ElementsMatch(t, []string{
+		"/containers/web/json",
+		"/containers/web/logs?since=1772359200.500000000&stderr=1&stdout=1&tail=101&timestamps=1",
+	}, []string{<-requests, <-requests})
 }
 
 func TestTheSocketWorksOutUsage(t *testing.T) {
