@@ -307,7 +307,7 @@ func FuzzDiagnosis(f *testing.F) {
 		project := files{"compose.yaml": services("web: "+keys, "db:"), ".env": "S=" + secret + "\n" + dotEnv}
 		env := []string{"DB_PASSWORD=" + secret, "URL=redis://:" + secret + "@db", "EMPTY="}
 		diagnose(t, fakeStack(t, project,
-			fakeContainer{service: "web", env: env, health: "unhealthy", log: log + " " + secret + "\n"},
+			fakeContainer{service: "web", env: env, health: "unhealthy", log: log + " password " + secret + "\n"},
 			fakeContainer{service: "web", name: "web-2", env: env, state: "created"},
 			fakeContainer{service: "db", networks: []string{"project_back"}},
 		), "project")

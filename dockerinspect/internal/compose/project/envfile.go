@@ -14,8 +14,8 @@ import (
 
 	"github.com/compose-spec/compose-go/v2/dotenv"
 
+	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/dockerinspect/internal/compose/report"
-	"github.com/toolbelt/toolbelt/dockerinspect/internal/compose/rootdir"
 	"github.com/toolbelt/toolbelt/internal/text"
 )
 
@@ -115,7 +115,7 @@ func (p *Project) envText(file EnvFile) (data []byte, ok bool) {
 	switch {
 	case file.Optional && errors.Is(err, fs.ErrNotExist):
 		return nil, true
-	case errors.Is(err, rootdir.ErrOutside) && !file.labels:
+	case errors.Is(err, toolbelt.ErrOutsideRoot) && !file.labels:
 		name := text.Quote(file.Shown)
 		p.Unvetted = name + " is outside the root"
 		p.report.Warnf(file.At, report.OutsideRoot, "env file %s is outside the root, and was not checked", name)

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/dockerinspect/internal/compose/report"
-	"github.com/toolbelt/toolbelt/dockerinspect/internal/compose/rootdir"
 	"github.com/toolbelt/toolbelt/dockerinspect/internal/compose/schema"
 	"github.com/toolbelt/toolbelt/dockerinspect/internal/compose/yamltree"
 	"github.com/toolbelt/toolbelt/internal/secret"
@@ -150,7 +150,7 @@ func (p *Project) read(at report.Position, place Place) (data []byte, modified t
 func (p *Project) reportUnreadable(at report.Position, place Place, err error) {
 	name := text.Quote(place.Shown)
 	switch {
-	case errors.Is(err, rootdir.ErrOutside):
+	case errors.Is(err, toolbelt.ErrOutsideRoot):
 		p.report.Errorf(at, report.OutsideRoot,
 			"%s is remote or outside the root, and was not read; use a file inside the project", name)
 	case errors.Is(err, fs.ErrNotExist):

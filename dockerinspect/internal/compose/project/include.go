@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/dockerinspect/internal/compose/report"
-	"github.com/toolbelt/toolbelt/dockerinspect/internal/compose/rootdir"
 	"github.com/toolbelt/toolbelt/dockerinspect/internal/compose/yamltree"
 	"github.com/toolbelt/toolbelt/internal/text"
 )
@@ -192,7 +192,7 @@ func (p *Project) locateInclude(entry includeEntry) (places []Place, dir Place, 
 		return places, places[0].parent(), true
 	}
 	dir = p.Resolve(entry.dirs[0])
-	if _, err := p.root.Stat(dir.Path); errors.Is(err, rootdir.ErrOutside) {
+	if _, err := p.root.Stat(dir.Path); errors.Is(err, toolbelt.ErrOutsideRoot) {
 		p.reportUnreadable(entry.dirs[0].At, dir, err)
 		return nil, Place{}, false
 	}

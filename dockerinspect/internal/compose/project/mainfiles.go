@@ -14,7 +14,6 @@ import (
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/dockerinspect/internal/compose/report"
-	"github.com/toolbelt/toolbelt/dockerinspect/internal/compose/rootdir"
 	"github.com/toolbelt/toolbelt/internal/fault"
 	"github.com/toolbelt/toolbelt/internal/text"
 )
@@ -34,7 +33,7 @@ var ErrNoFiles = errors.New("holds none of " + text.Join(usualNames))
 // openMain reads the variables and parses the files that the request means.
 func (p *Project) openMain() error {
 	named := p.place(p.request.Path)
-	if _, err := p.root.Stat(named.Path); errors.Is(err, rootdir.ErrOutside) {
+	if _, err := p.root.Stat(named.Path); errors.Is(err, toolbelt.ErrOutsideRoot) {
 		return requestError(named, err)
 	}
 	var places []Place
@@ -101,7 +100,7 @@ func (p *Project) place(path string) Place {
 func requestError(place Place, err error) error {
 	name := text.Quote(place.Shown)
 	switch {
-	case errors.Is(err, rootdir.ErrOutside):
+	case errors.Is(err, toolbelt.ErrOutsideRoot):
 		return fault.New(toolbelt.ErrOutsideRoot,
 			"%s is outside the root, or a link that leaves it; give a path inside the project", name)
 	case errors.Is(err, fs.ErrNotExist):
@@ -200,7 +199,7 @@ func (p *Project) filesOfVariable(dir Place, list string) ([]Place, error) {
 		}
 		place := p.place(path)
 		info, err := p.root.Stat(place.Path)
-		if isRemote || errors.Is(err, rootdir.ErrOutside) {
+		if isRemote || errors.Is(err, toolbelt.ErrOutsideRoot) {
 			return nil, fault.New(toolbelt.ErrOutsideRoot,
 				"%s names a file that is remote or outside the root; pass files that are inside",
 				consts.ComposeFilePath)

@@ -1,6 +1,6 @@
 // Package project reads a Compose project as Compose does: it picks the files,
 // gives them their variables' values, and follows include and extends, all
-// inside the root.
+// inside the root. It reads files only through a [Root].
 //
 // The result keeps every node with its line. [Definition] says where each part
 // of a service stands, for lint, and [Project.Describe] gives the services as
@@ -8,17 +8,26 @@
 package project
 
 import (
+	"io/fs"
 	"maps"
 	"slices"
 	"time"
 
 	"github.com/toolbelt/toolbelt/dockerinspect/internal/compose/report"
-	"github.com/toolbelt/toolbelt/dockerinspect/internal/compose/rootdir"
 	"github.com/toolbelt/toolbelt/dockerinspect/internal/compose/yamltree"
 )
 
 // WorkloadSections are the top-level keys that declare containers.
 var WorkloadSections = []string{"services", "jobs"}
+
+// A Root is the folder that a project is read from. Its methods take absolute
+// paths, and fail with toolbelt.ErrOutsideRoot for one that leads out of it.
+type Root interface {
+	Dir() string
+	Clean(path string) string // in the root's own spelling, if it lies there
+	Stat(path string) (fs.FileInfo, error)
+	Read(path string, limit int64) (data []byte, modified time.Time, err error)
+}
 
 // A Request says which project to read, in the terms of Compose's command line.
 // Paths are relative to the root, or absolute.
@@ -72,7 +81,7 @@ type Project struct {
 	Modified, VariablesModified time.Time
 
 	report  *report.Report
-	root    *rootdir.Root // nil for a text alone, which has no files and no variables
+	root    Root // nil for a text alone, which has no files and no variables
 	request Request
 
 	variables *scope
@@ -95,7 +104,7 @@ type Document struct {
 	First bool // whether it starts a group of files that are merged
 }
 
-func newProject(r *report.Report, root *rootdir.Root, request Request) *Project {
+func newProject(r *report.Report, root Root, request Request) *Project {
 	return &Project{
 		report:   r,
 		root:     root,
@@ -113,7 +122,7 @@ func newProject(r *report.Report, root *rootdir.Root, request Request) *Project 
 // Load reads a project. Its faults go to the report; an error means that a file
 // which the request names could not be read. The project uses the report and the
 // root for as long as it is used itself.
-func Load(r *report.Report, root *rootdir.Root, request Request) (*Project, error) {
+func Load(r *report.Report, root Root, request Request) (*Project, error) {
 	p := newProject(r, root, request)
 	if err := p.openMain(); err != nil {
 		return nil, err

@@ -10,12 +10,12 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/toolbelt/toolbelt"
 )
 
-// ErrOutside is the error for a path that is not below the root, or that a link leads out of it.
-var ErrOutside = errors.New("outside the root")
-
-// A Root is an open folder. Its methods take absolute paths.
+// A Root is an open folder. Its methods take absolute paths, and fail with
+// toolbelt.ErrOutsideRoot for one that is not below it, or that a link leads out of it.
 type Root struct {
 	dir  string
 	root *os.Root
@@ -81,7 +81,7 @@ func (r *Root) Stat(path string) (fs.FileInfo, error) {
 func (r *Root) find(path string) (string, fs.FileInfo, error) {
 	name, inside := r.Rel(path)
 	if !inside {
-		return "", nil, ErrOutside
+		return "", nil, toolbelt.ErrOutsideRoot
 	}
 	info, err := r.root.Stat(name)
 	if !r.escapes(err) {
@@ -90,11 +90,11 @@ func (r *Root) find(path string) (string, fs.FileInfo, error) {
 	// os.Root refuses every link with an absolute target, also one that stays inside.
 	target, err := filepath.EvalSymlinks(path)
 	if err != nil {
-		return "", nil, ErrOutside
+		return "", nil, toolbelt.ErrOutsideRoot
 	}
 	name, inside = r.Rel(target)
 	if !inside {
-		return "", nil, ErrOutside
+		return "", nil, toolbelt.ErrOutsideRoot
 	}
 	info, err = r.root.Stat(name)
 	return name, info, withoutPath(err)
