@@ -92,6 +92,8 @@ func FuzzAContainersSecretStaysHidden(f *testing.F) {
 	f.Add("postgres://app:", "@/ é", "@db", uint16(1950), uint8(1))
 	f.Add(`{"level":"error","msg":"`, `"<\`, `"}`, uint16(16_350), uint8(2))
 	f.Add("Traceback (most recent call last):\n  ", "&", "\nKeyError", uint16(990), uint8(0))
+	f.Add("a broken code \x1b", "-", "", uint16(0), uint8(0))
+	f.Add("\x1b[3", "-", "\x1b[0m", uint16(0), uint8(0))
 	f.Fuzz(func(t *testing.T, before, middle, after string, padding uint16, spelling uint8) {
 		middle = strings.ToValidUTF8(middle, "")
 		given := strings.ToLower(before + middle + after)
@@ -103,8 +105,7 @@ func FuzzAContainersSecretStaysHidden(f *testing.F) {
 		quoted, err := json.Marshal(value)
 		require.NoError(t, err)
 		spellings := []string{value, url.QueryEscape(value), string(quoted)}
-		// The letter ends any terminal code that before leaves open.
-		text := strings.Repeat("x", int(padding)) + before + "x " + spellings[int(spelling)%len(spellings)] + after
+		text := strings.Repeat("x", int(padding)) + before + spellings[int(spelling)%len(spellings)] + after
 		config := map[string]any{"Env": []string{"DB_PASSWORD=" + value}}
 
 		engine := &fakeEngine{config: config}

@@ -74,7 +74,9 @@ func (c *Container) showable(message string) string {
 		}
 	}
 	message = strings.NewReplacer(replacements...).Replace(message)
-	message = c.Hider().Hide(text.StripControls(message))
+	// A terminal code can split a secret, and a broken one can swallow its start.
+	hider := c.Hider()
+	message = hider.Hide(text.StripControls(hider.Hide(message)))
 	return text.Clip(strings.TrimSpace(message), maxMessageBytes)
 }
 

@@ -25,7 +25,7 @@ type stream struct {
 }
 
 // readStream leaves out the lines after until, and the last skip of those at it.
-func readStream(output []byte, cut bool, until time.Time, skip int) stream {
+func readStream(output []byte, cut bool, until time.Time, skip int, hider *secret.Hider) stream {
 	if cut { // the first line has lost its start
 		_, output, _ = bytes.Cut(output, []byte("\n"))
 	}
@@ -49,12 +49,31 @@ func readStream(output []byte, cut bool, until time.Time, skip int) stream {
 			s.lines = slices.Delete(s.lines, 0, needed)
 			s.cut = true
 		}
+		if hasStrayEscape(content) {
+			content = hider.Hide(content)
+		}
 		s.lines = append(s.lines, line{text: asShown(content), stamp: stamp, at: at})
 	}
 	for ; skip > 0 && len(s.lines) > 0 && s.lines[len(s.lines)-1].latest().Equal(until); skip-- {
 		s.lines = s.lines[:len(s.lines)-1]
 	}
 	return s
+}
+
+// hasStrayEscape reports whether content has a terminal code other than a colour.
+// One that is broken off takes the next character with it when it is stripped,
+// and a secret that has lost its start would not be recognised.
+func hasStrayEscape(content string) bool {
+	for {
+		_, code, found := strings.Cut(content, "\x1b")
+		if !found {
+			return false
+		}
+		content = strings.TrimLeft(strings.TrimPrefix(code, "["), "0123456789;")
+		if byteAt(code, 0) != '[' || byteAt(content, 0) != 'm' {
+			return true
+		}
+	}
 }
 
 // asShown returns a line without terminal codes. Of one that was redrawn, as a
