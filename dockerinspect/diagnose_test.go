@@ -302,12 +302,13 @@ func FuzzDiagnosis(f *testing.F) {
 	f.Add("image: 'a:${S}', ports: ['${S}:80'], env_file: .env", "B=${UNSET}\nC", "")
 	f.Add("environment: [$S, '${S}=1'], depends_on: [$S], extends: $S", "", "token=")
 	f.Add("environment: [EMPTY=$EMPTY], depends_on: [$S]", "EMPTY=$x", "")
+	f.Add("", "", "\x1b") // an escape that takes the next letter with it
 	f.Fuzz(func(t *testing.T, keys, dotEnv, log string) {
 		skipIfSpellsSecret(t, keys+dotEnv+log)
 		project := files{"compose.yaml": services("web: "+keys, "db:"), ".env": "S=" + secret + "\n" + dotEnv}
 		env := []string{"DB_PASSWORD=" + secret, "URL=redis://:" + secret + "@db", "EMPTY="}
 		diagnose(t, fakeStack(t, project,
-			fakeContainer{service: "web", env: env, health: "unhealthy", log: log + " password " + secret + "\n"},
+			fakeContainer{service: "web", env: env, health: "unhealthy", log: log + " " + secret + "\n"},
 			fakeContainer{service: "web", name: "web-2", env: env, state: "created"},
 			fakeContainer{service: "db", networks: []string{"project_back"}},
 		), "project")
