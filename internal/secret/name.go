@@ -22,13 +22,14 @@ const (
 var meanings = func() map[string]meaning {
 	words := map[meaning]string{
 		secretWord: `password passwords passwd pass pwd pw passphrase passcode secret secrets token key
-			apikey apikeys credential credentials creds salt pepper`,
+			apikey apikeys credential credentials creds salt pepper psk skey mnemonic`,
 		secretAtEnd: `auth authorization cookie jwt pat pin keys`,
 		describes: `file filename path dir directory folder name names prefix suffix header type format
 			length len size min max limit count ttl timeout lifetime age expiry expires expiration expire
 			duration interval seconds minutes hours days enabled disabled required method mode policy
 			algorithm alg rounds url uri endpoint host port user username issuer audience provider driver
-			error exception`,
+			error exception scheme table broker hasher regex pattern bits strategy attempts validity
+			strength complexity budget`,
 		qualifiesKey: `public publishable sort partition primary foreign cache routing idempotency`,
 	}
 	meanings := map[string]meaning{}
@@ -41,9 +42,11 @@ var meanings = func() map[string]meaning {
 }()
 
 // gluedEndings make a secret of a word that ends in one, as PGPASSWORD does. "key"
-// is not among them, for the sake of MONKEY and HOTKEY.
+// and "pass" are not among them, for the sake of MONKEY and BYPASS.
 var gluedEndings = []string{
 	"password", "passwd", "secret", "token", "apikey", "secretkey", "accesskey", "privatekey", "masterkey", "authkey",
+	"appkey", "privkey", "encryptionkey", "signingkey", "sessionkey", "licensekey", "passphrase",
+	"bindpw", "rootpw", "adminpw", "dbpass", "rootpass", "adminpass", "userpass", "smtppass", "mailpass",
 }
 
 // IsName reports whether a key's name says that its value is a secret. Words count
@@ -111,6 +114,11 @@ var codeExtensions = []string{
 	".md", ".html",
 }
 
+// otherEnvFiles are the names that Flask, Wrangler and those who avoid hidden files give to a .env.
+var otherEnvFiles = []string{
+	".flaskenv", ".dev.vars", "env.local", "env.dev", "env.development", "env.staging", "env.prod", "env.production",
+}
+
 // IsTemplate reports whether the file at name is a template, such as .env.example,
 // or CodeIgniter's env.
 func IsTemplate(name string) bool {
@@ -128,7 +136,7 @@ func IsEnvFile(name string) bool {
 	if slices.Contains(codeExtensions, path.Ext(base)) {
 		return false
 	}
-	if strings.HasSuffix(base, ".env") || strings.Contains(base, ".env.") {
+	if strings.HasSuffix(base, ".env") || strings.Contains(base, ".env.") || slices.Contains(otherEnvFiles, base) {
 		return true
 	}
 	if strings.HasPrefix(base, ".env-") || strings.HasPrefix(base, ".env_") {

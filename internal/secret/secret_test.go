@@ -40,6 +40,7 @@ var hidden = []struct{ name, text, want string }{
 	{"a JWT", "got " + jwt + ".", "got <hidden>."},
 	{"GitHub", "x" + "ghp_" + random + "abcd!", "x<hidden>!"},
 	{"OpenAI", `\n` + "sk-" + random, `\n<hidden>`},
+	{"Discord", "https://discord.com" + "/api/webhooks/1234/" + keyLine, "https://<hidden>"},
 	{"Amazon", "id AKIA" + "Q7ZT2LMX9VB4NR8C", "id <hidden>"},
 	{"a key", begin + "\n" + keyLine + "\nQQ==\n" + end, begin + "\n<hidden>\n<hidden>\n" + end},
 	{"a key in JSON", begin + `\n` + keyLine + `\nQQ==\n` + end, begin + `\n<hidden>\n<hidden>\n` + end},
@@ -98,12 +99,14 @@ func TestOnlyTheKindsAskedForAreFound(t *testing.T) {
 
 func TestNames(t *testing.T) {
 	secrets := `DB_PASSWORD PGPASSWORD apiKey APIKey x-api-key APP_KEY KEY2 SECRET_KEY_BASE REDIS_AUTH MYSQL_PWD
-		spring.datasource.password AWS_SECRET_ACCESS_KEY NEXT_PUBLIC_API_KEY USER_PASSWORD`
+		spring.datasource.password AWS_SECRET_ACCESS_KEY NEXT_PUBLIC_API_KEY USER_PASSWORD
+		LDAP_BINDPW DBPASS STRIPE_SKEY VPN_IPSEC_PSK ENCRYPTIONKEY`
 	for name := range strings.FieldsSeq(secrets) {
 		assert.True(t, secret.IsName(name), name)
 	}
 	others := `PWD KEYBOARD MONKEY BYPASS MAX_TOKENS PASSWORD_FILE TOKEN_TTL_SECONDS PUBLIC_KEY AUTH_PROVIDER
-		LOG4J2_LEVEL KEYCLOAK_URL POSTGRES_HOST_AUTH_METHOD`
+		LOG4J2_LEVEL KEYCLOAK_URL POSTGRES_HOST_AUTH_METHOD
+		MAILU_PASSWORD_SCHEME AUTH_PASSWORD_BROKER AUTH_PASSWORD_RESET_TOKEN_TABLE RSA_KEY_BITS COMPASS`
 	for name := range strings.FieldsSeq(others) {
 		assert.False(t, secret.IsName(name), name)
 	}
@@ -124,6 +127,8 @@ func TestFileNames(t *testing.T) {
 		{name: ".mcp.env.example", env: true, template: true},
 		{name: "env.sample", env: true, template: true},
 		{name: "env", env: true, template: true},
+		{name: ".dev.vars", env: true},
+		{name: "env.production", env: true},
 		{name: "env.go"},
 		{name: "app.env.ts"},
 		{name: ".environment"},

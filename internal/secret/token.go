@@ -17,6 +17,7 @@ var (
 	upperAndDigits = alphabetOf(upperBytes + digitBytes)
 	dottedBase64   = alphabetOf(alnumBytes + "-_.")
 	pathBytes      = alphabetOf(alnumBytes + "/")
+	webhookBytes   = alphabetOf(alnumBytes + "/-_")
 	bearerBytes    = alphabetOf(alnumBytes + "-._~+/=|")
 )
 
@@ -27,6 +28,8 @@ var providers = []provider{
 	// Slack
 	{prefixes: []string{"xoxb-", "xoxp-", "xoxa-", "xoxr-", "xoxs-", "xapp-1-"}, body: base64URL, shortest: 16},
 	{prefixes: []string{"hooks.slack.com/services/"}, body: pathBytes, shortest: 40},
+	// Discord
+	{prefixes: []string{"discord.com/api/webhooks/", "discordapp.com/api/webhooks/"}, body: webhookBytes, shortest: 60},
 	// Stripe
 	{prefixes: []string{"sk_live_", "sk_test_", "rk_live_", "rk_test_", "whsec_"}, body: alphanumeric, shortest: 16},
 	// Anthropic, OpenAI, Groq, xAI and Hugging Face
