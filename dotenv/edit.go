@@ -15,7 +15,8 @@ import (
 type EditRequest struct {
 	// Set changes the assignment that wins for each key, or adds one: at the end,
 	// or above the first line that refers to it. A value is literal, except that
-	// ${NAME} stays a reference if the edited text sets NAME.
+	// ${NAME} stays a reference if the edited text sets NAME. If that is further
+	// down, the line moves below it.
 	Set []Var
 
 	// Unset removes every assignment of each key. A key that is not set is ignored.
@@ -54,7 +55,12 @@ type EditResult struct {
 	// in file order.
 	Unfilled []string `json:"unfilled,omitempty"`
 
-	// Warnings names the readers that will take a new value differently.
+	// SameAsExample holds the other keys that have a secret's name and still a
+	// template's value, in file order. Only a request with From or Generate looks for them.
+	SameAsExample []string `json:"sameAsExample,omitempty"`
+
+	// Warnings names the readers that will take a new value differently, the lines
+	// that moved, and in a file the keys that relied on what is replaced or removed.
 	Warnings []Note `json:"warnings"`
 }
 
@@ -62,7 +68,8 @@ type EditResult struct {
 // order, export, line ends, a byte order mark and unreadable lines stay byte for byte.
 //
 // It does all or nothing. A bad key gives [ErrInvalidKey], and an edit that would
-// change how any other key reads gives [ErrAmbiguousEdit].
+// change how any other key reads gives [ErrAmbiguousEdit]. A reference that no
+// order of the lines would fill in gives [toolbelt.ErrInvalidArguments].
 func (d *Document) Edit(req EditRequest) (*Document, EditResult, error) {
 	if req.From != "" || len(req.Generate) > 0 {
 		return nil, EditResult{}, errInvalid("From and Generate are for files; call Workspace.EditFile")
@@ -82,12 +89,24 @@ func (d *Document) editText(ctx context.Context, req EditRequest, limit int) (ed
 	if err := req.checkKeys(d.parsed.Dialect); err != nil {
 		return edited{}, err
 	}
-	return d.edit(ctx, nil, req, limit)
+	warnings := tally[Note]{limit: limit}
+	e, err := d.edit(ctx, nil, req, &warnings)
+	if err != nil {
+		return edited{}, err
+	}
+	e.addNotes(warnings)
+	return e, nil
+}
+
+// addNotes completes e, once all its warnings are known.
+func (e *edited) addNotes(warnings tally[Note]) {
+	e.Warnings = warnings.list
+	e.clauses = warnings.clause("warning", "warnings") + unreadableClause(e.doc, "left in place")
 }
 
 // edit writes the generated values, and carries out Set and Unset, in one pass so
 // that each can refer to the other.
-func (d *Document) edit(ctx context.Context, generated []Var, req EditRequest, limit int) (edited, error) {
+func (d *Document) edit(ctx context.Context, generated []Var, req EditRequest, warnings *tally[Note]) (edited, error) {
 	set := edit.NewList(len(generated) + len(req.Set))
 	for _, v := range generated {
 		set.Put(edit.Var{Key: v.Key, Value: v.Value, Literal: true})
@@ -95,8 +114,7 @@ func (d *Document) edit(ctx context.Context, generated []Var, req EditRequest, l
 	for _, v := range req.Set {
 		set.Put(edit.Var{Key: v.Key, Value: v.Value})
 	}
-	warnings := tally[Note]{limit: limit}
-	applied, err := edit.Apply(ctx, &d.parsed, set, req.Unset, warnInto(&warnings))
+	applied, err := edit.Apply(ctx, &d.parsed, set, req.Unset, warnInto(warnings))
 	if err != nil {
 		return edited{}, codeAmbiguous(err)
 	}
@@ -108,8 +126,6 @@ func (d *Document) edit(ctx context.Context, generated []Var, req EditRequest, l
 	e.Added = without(applied.Added, e.Generated)
 	e.Updated = without(applied.Updated, e.Generated)
 	e.Removed = applied.Removed
-	e.Warnings = warnings.list
-	e.clauses = warnings.clause("warning", "warnings") + unreadableClause(e.doc, "left in place")
 	return e, nil
 }
 

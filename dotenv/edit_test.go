@@ -1,6 +1,7 @@
 package dotenv_test
 
 import (
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -10,6 +11,7 @@ import (
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/dotenv"
+	"github.com/toolbelt/toolbelt/internal/tooltest"
 )
 
 var editCases = []struct {
@@ -50,6 +52,24 @@ var editCases = []struct {
 		"Z=1\nB=1\n# c\nA=${B}\n",
 	},
 	{"a new key goes above a new reference", "", vars("A", "${B}", "B", "1"), nil, "B=1\nA=\"${B}\"\n"},
+	{
+		"a new key that refers to one above goes there too",
+		"C=1\nA=${B}\n",
+		vars("B", "${C}"),
+		nil,
+		"C=1\nB=\"${C}\"\nA=${B}\n",
+	},
+	{
+		"a line moves below the last key that it refers to",
+		"export A=0 # c\r\nB=1\r\nC=2\r\nD=${A}",
+		vars("A", "${C}${B}"),
+		nil,
+		"B=1\r\nC=2\r\nexport A=\"${C}${B}\" # c\r\nD=${A}",
+	},
+	{"lines move in a chain", "A=\nB=\nC=1", vars("A", "${B}", "B", "${C}"), nil, "C=1\nB=\"${C}\"\nA=\"${B}\"\n"},
+	{"so do new ones", "", vars("A", "${B}", "B", "${C}", "C", "1"), nil, "C=1\nB=\"${C}\"\nA=\"${B}\"\n"},
+	{"a key may fall back on the process's", "A=80", vars("A", "${A:-80}"), nil, "A=\"${A:-80}\""},
+	{"or go on extending it", "A=${A}:x", vars("A", "${A}:x:y"), nil, "A=\"${A}:x:y\""},
 	{"an unquoted PEM block is replaced whole", "K=" + pemBlock + "\nB=1\n", vars("K", "x"), nil, "K=x\nB=1\n"},
 	{"an unquoted PEM block is removed whole", "K=" + pemBlock + "\nB=1\n", nil, []string{"K"}, "B=1\n"},
 }
@@ -104,18 +124,18 @@ func TestRealReadersExpandOnlyTheReferences(t *testing.T) {
 	}
 }
 
-func TestEditWarnsOfAReferenceToALaterLine(t *testing.T) {
+func TestEditTellsOfALineThatMoved(t *testing.T) {
 	_, report, err := dotenv.Parse("A=\nB=1\n").Edit(dotenv.EditRequest{Set: vars("A", "${B}")})
 	require.NoError(t, err)
 	require.Len(t, report.Warnings, 2)
 	assert.Contains(t, report.Warnings[0].Message, "differently by node")
-	assert.Contains(t, report.Warnings[1].Message, "not set above it")
+	assert.Contains(t, report.Warnings[1].Message, "moved below")
 }
 
 func TestEditWarnsOfAReferenceThatIsWrittenAsText(t *testing.T) {
 	_, report, err := dotenv.Parse("").Edit(dotenv.EditRequest{Set: vars("A", "${B}")})
 	require.NoError(t, err)
-	assert.Contains(t, report.Warnings[len(report.Warnings)-1].Message, "plain text")
+	assert.Contains(t, report.Warnings[0].Message, "plain text")
 }
 
 func TestEditRefuses(t *testing.T) {
@@ -156,6 +176,19 @@ func TestEditRefuses(t *testing.T) {
 			dotenv.EditRequest{Unset: []string{"B"}},
 			dotenv.ErrAmbiguousEdit,
 		},
+		{
+			"to lose a value by extending it",
+			"A=" + secret,
+			dotenv.EditRequest{Set: vars("A", "${A}?ssl=1")},
+			toolbelt.ErrInvalidArguments,
+		},
+		{
+			"to move a line past one that needs it",
+			"A=1\nB=${A}\nC=1\n",
+			dotenv.EditRequest{Set: vars("A", "${C}")},
+			toolbelt.ErrInvalidArguments,
+		},
+		{"a circle", "", dotenv.EditRequest{Set: vars("A", "${B}", "B", "${A}")}, toolbelt.ErrInvalidArguments},
 		{"what only a file can do", "", dotenv.EditRequest{From: ".env.example"}, toolbelt.ErrInvalidArguments},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -165,4 +198,35 @@ func TestEditRefuses(t *testing.T) {
 			assert.NotContains(t, err.Error(), secret)
 		})
 	}
+}
+
+// Whatever the order of the lines, Compose fills in every reference, or the edit is refused.
+func TestReferencesAreFilledInAnyOrder(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	keys := []string{"A", "B", "C", "D", "E"}
+	accepted := 0
+	for range tooltest.Size(300, 20000) {
+		text := ""
+		var set []dotenv.Var
+		for _, i := range random.Perm(len(keys)) {
+			present := random.IntN(4) > 0
+			if present {
+				text += keys[i] + "=x\n"
+			}
+			if !present || random.IntN(3) == 0 {
+				other := keys[(i+1+random.IntN(len(keys)-1))%len(keys)]
+				set = append(set, dotenv.Var{Key: keys[i], Value: "${" + other + "}"})
+			}
+		}
+		edited, _, err := dotenv.Parse(text).Edit(dotenv.EditRequest{Set: set})
+		if err != nil {
+			require.ErrorContains(t, err, "circle")
+			continue
+		}
+		accepted++
+		inCompose, err := compose.Parse(strings.NewReader(edited.String()))
+		require.NoError(t, err)
+		require.Equal(t, values{"A": "x", "B": "x", "C": "x", "D": "x", "E": "x"}, inCompose, edited.String())
+	}
+	assert.Greater(t, accepted, 100)
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -95,6 +96,22 @@ func (w *Workspace) read(ctx context.Context, given string) (envFile, error) {
 		return envFile{}, w.errNoFile(ctx, name)
 	}
 	return file, err
+}
+
+// readCompanion is read for a path that is given with the file at name, and that a
+// caller may take to start from that file's folder.
+func (w *Workspace) readCompanion(ctx context.Context, name, given string) (envFile, error) {
+	file, err := w.read(ctx, given)
+	if !errors.Is(err, toolbelt.ErrNotFound) {
+		return file, err
+	}
+	meant, meantErr := w.read(ctx, path.Join(path.Dir(name), given))
+	if meantErr != nil {
+		return envFile{}, err
+	}
+	return envFile{}, fault.New(toolbelt.ErrNotFound,
+		"there is no file %s; paths start from the working directory, so give %s",
+		text.Quote(given), text.Quote(meant.name))
 }
 
 // errNoFile names the files that the caller may have meant, or can start from.

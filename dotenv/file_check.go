@@ -5,13 +5,10 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/toolbelt/toolbelt/dotenv/internal/lint"
 	"github.com/toolbelt/toolbelt/dotenv/internal/reference"
-	"github.com/toolbelt/toolbelt/dotenv/internal/valuecheck"
 	"github.com/toolbelt/toolbelt/internal/fault"
-	"github.com/toolbelt/toolbelt/internal/secret"
 )
 
 // A CheckRequest names a file to check, and what to hold it to.
@@ -121,7 +118,7 @@ func (w *Workspace) checkFile(
 	c.listKeys(w.shows)
 	c.lint(ctx)
 	if req.Example != "" {
-		example, err := w.read(ctx, req.Example)
+		example, err := w.readCompanion(ctx, name, req.Example)
 		if err != nil {
 			return refused, "", err
 		}
@@ -211,18 +208,13 @@ func (c *fileCheck) compare(example *Document, checks []Check) {
 	}
 	missing := example.keysNotIn(c.doc)
 	extra := without(c.doc.keysNotIn(example), checked)
-	same := c.doc.keysWhere(func(i int) bool {
-		key := c.doc.parsed.Key(i)
-		value := c.doc.parsed.Value(i)
-		theirs, _ := example.Lookup(key)
-		return value == theirs && isCredential(value) && secret.IsName(key)
-	})
+	same := secretsSharedWith(c.doc, example)
 	total := len(missing) + len(extra) + len(same)
 	if total > 0 {
 		c.result.Valid = false
 	}
 	c.clauses += fmt.Sprintf("; against the example, %d missing and %d extra", len(missing), len(extra))
-	c.clauses += countClause(len(same), "secret is still the example's", "secrets are still the example's")
+	c.clauses += sameAsExampleClause(len(same))
 
 	c.result.Missing = newKeyFilter(example).apply(missing)
 	c.result.Extra = c.filter.apply(extra)
@@ -230,16 +222,4 @@ func (c *fileCheck) compare(example *Document, checks []Check) {
 	withheld := total - len(c.result.Missing) - len(c.result.Extra) - len(c.result.SameAsExample)
 	c.clauses += countClause(withheld, "of those is withheld", "of those are withheld")
 	c.clauses += unreadableClause(example, "in the example")
-}
-
-// isCredential reports whether value, under a secret's name, could be a secret. It
-// is not if it says that there is none, is a switch, or only refers to another key.
-func isCredential(value string) bool {
-	for ref := range reference.All(value, 0) {
-		if ref.End-ref.Start == len(value) && ref.Word == "" {
-			return false
-		}
-	}
-	saysNone := slices.Contains([]string{"", "null", "(null)", "nil", "none"}, strings.ToLower(value))
-	return !saysNone && !valuecheck.IsBoolean(value)
 }

@@ -94,7 +94,7 @@ type editJob struct {
 	limit int
 
 	source    *envFile    // nil without From
-	templates []*Document // for Generate
+	templates []*Document // for From and Generate
 	realFiles []*Document // for an edit of a template
 }
 
@@ -108,7 +108,7 @@ func (w *Workspace) prepareEdit(ctx context.Context, given string, req EditReque
 	}
 	job := editJob{name: name, req: req, limit: limit}
 	if req.From != "" {
-		source, err := w.read(ctx, req.From)
+		source, err := w.readCompanion(ctx, name, req.From)
 		if err != nil {
 			return editJob{}, err
 		}
@@ -124,7 +124,7 @@ func (w *Workspace) prepareEdit(ctx context.Context, given string, req EditReque
 			return editJob{}, err
 		}
 		job.realFiles, err = w.besides(ctx, name, false)
-	case len(req.Generate) > 0:
+	case job.source != nil || len(req.Generate) > 0:
 		job.templates, err = w.besides(ctx, name, true)
 		if job.source != nil && job.source.isTemplate() {
 			job.templates = append(job.templates, job.source.doc)
@@ -194,7 +194,8 @@ func (j editJob) plan(ctx context.Context, file envFile) (editPlan, error) {
 		copied = newKeyFilter(j.source.doc).apply(without(merged.Added, j.req.Unset))
 	}
 	generated, kept := generate(doc, j.templates, j.req)
-	e, err := doc.edit(ctx, generated, j.req, j.limit)
+	warnings := tally[Note]{limit: j.limit}
+	e, err := doc.edit(ctx, generated, j.req, &warnings)
 	if err != nil {
 		return editPlan{}, err
 	}
@@ -204,19 +205,32 @@ func (j editJob) plan(ctx context.Context, file envFile) (editPlan, error) {
 		}
 	}
 
+	warnOfDependents(doc, e, &warnings)
+	e.addNotes(warnings)
+
 	plan := editPlan{edited: e}
 	plan.describe(file, j, len(copied))
 	plan.touches = !file.Exists || e.doc.String() != file.doc.String() || len(e.Updated) > 0
 	plan.Added = append(copied, plan.Added...)
 	plan.Kept = kept
-	plan.Unfilled = unfilledKeys(e.doc)
-	if len(plan.Unfilled) > 0 {
-		plan.Unfilled = newKeyFilter(e.doc).apply(plan.Unfilled)
-	}
+	plan.listLeftToDo(j.templates)
 	if j.source != nil && file.Exists {
 		plan.clauses += unreadableClause(j.source.doc, "in from")
 	}
 	return plan, nil
+}
+
+// listLeftToDo finds the keys that still need a value of their own.
+func (p *editPlan) listLeftToDo(templates []*Document) {
+	unfilled := unfilledKeys(p.doc)
+	same := without(secretsSharedWith(p.doc, templates...), unfilled)
+	if len(unfilled)+len(same) == 0 {
+		return
+	}
+	filter := newKeyFilter(p.doc)
+	p.Unfilled = filter.apply(unfilled)
+	p.SameAsExample = filter.apply(same)
+	p.clauses += sameAsExampleClause(len(same))
 }
 
 func (j editJob) checkFile(file envFile) error {

@@ -239,3 +239,51 @@ func TestDottedKeysAreEdited(t *testing.T) {
 	require.NoError(t, result.Err)
 	assert.Equal(t, "search.mode = cluster\n", f.files()[".env"])
 }
+
+func TestAnEditListsTheSecretsThatAreStillTheTemplates(t *testing.T) {
+	f := newFolder(t, values{".env.example": "PORT=80\nA_KEY=demo\nB_KEY=demo\nC_KEY=changeme\nD_KEY=null\n"})
+	result := f.call("env_file_edit", args{"from": ".env.example"})
+	assert.Equal(t, []any{"A_KEY", "B_KEY"}, result.Fields["sameAsExample"])
+	assert.Equal(t, []any{"C_KEY"}, result.Fields["unfilled"])
+
+	result = f.call("env_file_edit", args{"generate": args{"key": "A_KEY"}})
+	assert.Equal(t, []any{"B_KEY"}, result.Fields["sameAsExample"])
+}
+
+func TestAnEditWarnsOfTheKeysThatReliedOnAValue(t *testing.T) {
+	rotate := args{"generate": args{"key": "PW"}, "rotate": true}
+	unset := args{"unset": "PW"}
+	for _, c := range []struct {
+		name, url string
+		request   args
+		want      string
+	}{
+		{"a copy of a rotated password", "db://u:" + secret + "!@db", rotate, "line 2: URL: its password is the old"},
+		{"an escaped copy", "db://u:" + secret + "%21@db", rotate, "${PW}"},
+		{"another password", "db://u:" + secret + "@db", rotate, ""},
+		{"a reference to a rotated password", "db://u:${PW}@db", rotate, ""},
+		{"a reference to a removed key", "db://u:${PW}@db", unset, "line 1: URL: it refers to a removed key"},
+		{"one with a default", "db://u:${PW:-x}@db", unset, ""},
+		{"one that was undefined before", "db://u:${OTHER}@db", unset, ""},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			f := newFolder(t, values{".env": "PW=" + secret + "!\nURL=" + c.url})
+			result := f.call("env_file_edit", c.request)
+			require.NoError(t, result.Err)
+			if c.want == "" {
+				assert.Empty(t, result.Fields["warnings"])
+			} else {
+				assert.Contains(t, string(result.JSON), c.want)
+			}
+		})
+	}
+}
+
+func TestATemplateBesideTheFileIsPointedOut(t *testing.T) {
+	f := newFolder(t, values{"web/.env": "A=1", "web/.env.example": "A="})
+	for tool, argument := range map[string]string{"env_file_edit": "from", "env_file_check": "example"} {
+		err := f.call(tool, args{"path": "web/.env", argument: ".env.example"}).Err
+		require.ErrorIs(t, err, toolbelt.ErrNotFound)
+		assert.ErrorContains(t, err, `give "web/.env.example"`)
+	}
+}

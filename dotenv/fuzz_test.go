@@ -71,7 +71,7 @@ func FuzzSerialize(f *testing.F) {
 }
 
 // An edit changes no other key or line, and is refused only beside a stray quote
-// or an unreadable line.
+// or an unreadable line, or for a reference.
 func FuzzEdit(f *testing.F) {
 	for i, text := range seedTexts() {
 		f.Add(text, spellingCases[i%len(spellingCases)].value, i%2 == 0)
@@ -79,6 +79,10 @@ func FuzzEdit(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text, value string, keepComments bool) {
 		doc := newWorkspace(t, dotenv.Config{KeepInlineComments: keepComments}).Parse(text)
 		set, _, err := doc.Edit(dotenv.EditRequest{Set: vars("A", value)})
+		if errors.Is(err, toolbelt.ErrInvalidArguments) {
+			require.Contains(t, value, "${")
+			return
+		}
 		if err != nil {
 			require.ErrorIs(t, err, dotenv.ErrAmbiguousEdit)
 			require.True(t, len(doc.Invalid()) > 0 || strings.ContainsAny(text, "'\"`"))

@@ -16,7 +16,7 @@ type Secret struct {
 	Key string `json:"key"`
 
 	// Format is how the value is written. Empty means FormatHex.
-	Format Format `json:"format,omitzero" jsonschema:"Default hex."`
+	Format Format `json:"format,omitzero" jsonschema:"Default hex. base64 can break a URL."`
 
 	// Bytes is the number of random bytes, from 16 to 1024. Zero means 32.
 	Bytes int `json:"bytes,omitzero" jsonschema:"Default 32, at least 16. For alphanumeric, its length."`

@@ -4,8 +4,11 @@ import (
 	"context"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/toolbelt/toolbelt/dotenv/internal/placeholder"
+	"github.com/toolbelt/toolbelt/dotenv/internal/reference"
+	"github.com/toolbelt/toolbelt/dotenv/internal/valuecheck"
 	"github.com/toolbelt/toolbelt/internal/fault"
 	"github.com/toolbelt/toolbelt/internal/secret"
 	"github.com/toolbelt/toolbelt/internal/text"
@@ -29,6 +32,32 @@ func (w *Workspace) besides(ctx context.Context, name string, templates bool) ([
 		}
 	}
 	return docs, fault.Context(ctx)
+}
+
+// secretsSharedWith returns the keys of doc that have a secret's name and the same
+// value as in one of templates, in file order.
+func secretsSharedWith(doc *Document, templates ...*Document) []string {
+	return doc.keysWhere(func(i int) bool {
+		key := doc.parsed.Key(i)
+		value := doc.parsed.Value(i)
+		return anyHas(templates, key, value) && isCredential(value) && secret.IsName(key)
+	})
+}
+
+func sameAsExampleClause(n int) string {
+	return countClause(n, "secret is still the example's", "secrets are still the example's")
+}
+
+// isCredential reports whether value, under a secret's name, could be a secret. It
+// is not if it says that there is none, is a switch, or only refers to another key.
+func isCredential(value string) bool {
+	for ref := range reference.All(value, 0) {
+		if ref.End-ref.Start == len(value) && ref.Word == "" {
+			return false
+		}
+	}
+	saysNone := slices.Contains([]string{"", "null", "(null)", "nil", "none"}, strings.ToLower(value))
+	return !saysNone && !valuecheck.IsBoolean(value)
 }
 
 // checkLink refuses to write through a link into a template: the caller takes the

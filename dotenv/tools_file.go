@@ -65,7 +65,7 @@ func cutCheck(r jsontool.Reply[checkPayload]) jsontool.Reply[checkPayload] {
 
 type fileEditArgs struct {
 	pathArgs
-	From     string   `json:"from,omitzero" jsonschema:"A template or profile, such as .env.example. A missing file becomes its copy; an existing one gains the keys it lacks."`
+	From     string   `json:"from,omitzero" jsonschema:"The path of a template or profile, as web/.env.example. A missing file becomes its copy; an existing one gains the keys it lacks."`
 	Generate []Secret `json:"generate,omitzero" jsonschema:"Random secrets for keys that are missing, empty, placeholders or the same as a template's. Others are kept."`
 	Rotate   bool     `json:"rotate,omitzero" jsonschema:"Lets generate replace real values."`
 	editArgs
@@ -82,7 +82,7 @@ func (w *Workspace) fileEditTool() toolbelt.Tool {
 		Name: fileEditToolName,
 		Description: "Creates or edits a real .env file in one write: from, generate, set, unset, in that order. " +
 			"Other lines stay byte for byte, no value is shown, and a template takes no secret. " +
-			"Never invent a secret: generate it. unfilled lists the keys left for a person.",
+			"Never invent a secret: generate it. unfilled and sameAsExample list the keys left to fill.",
 		Destructive: true,
 		Enums:       enums,
 		Schemas:     schemas,
@@ -118,6 +118,7 @@ func cutEdit(r jsontool.Reply[editPayload]) jsontool.Reply[editPayload] {
 	type payload = editPayload
 	r = jsontool.CutList(r, "kept", "", func(p *payload) *[]string { return &p.Kept })
 	r = jsontool.CutList(r, "generated", "", func(p *payload) *[]string { return &p.Generated })
+	r = jsontool.CutList(r, "sameAsExample", "", func(p *payload) *[]string { return &p.SameAsExample })
 	r = jsontool.CutList(r, "unfilled", "", func(p *payload) *[]string { return &p.Unfilled })
 	r = jsontool.CutList(r, "warnings", "", func(p *payload) *[]Note { return &p.Warnings })
 	r = jsontool.CutList(r, "removed", "", func(p *payload) *[]string { return &p.Removed })

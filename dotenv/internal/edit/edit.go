@@ -5,7 +5,7 @@ package edit
 import (
 	"context"
 	"errors"
-	"slices"
+	"math"
 	"strings"
 
 	"github.com/toolbelt/toolbelt/dotenv/internal/reference"
@@ -67,15 +67,16 @@ type Result struct {
 // assignment that wins, and removes every one. A new key goes last, or above the
 // first line that refers to it, since a reference sees only what is above it.
 //
-// A ${NAME} in a value stays a reference if the edited text sets NAME.
+// A ${NAME} in a value stays a reference if the edited text sets NAME. If that is
+// further down, the line moves below it.
 func Apply(ctx context.Context, doc *syntax.Doc, set List, unset []string, warn Warn) (Result, error) {
 	e := editor{
-		doc:       doc,
-		set:       set,
-		unset:     make(map[string]bool, len(unset)),
-		added:     map[string]bool{},
-		lineBreak: syntax.LineBreak(doc.Source),
-		warn:      warn,
+		doc:   doc,
+		set:   set,
+		unset: make(map[string]bool, len(unset)),
+		added: map[string]bool{},
+		out:   splicer{source: doc.Source, lineBreak: syntax.LineBreak(doc.Source)},
+		warn:  warn,
 	}
 	var result Result
 	for _, key := range unset {
@@ -96,23 +97,28 @@ func Apply(ctx context.Context, doc *syntax.Doc, set List, unset []string, warn 
 		return Result{}, err
 	}
 	result.Doc = doc.Dialect.Parse(e.out.String())
+	if e.refers {
+		moved, err := e.moveBelowReferences(&result.Doc)
+		if err != nil {
+			return Result{}, err
+		}
+		result.Doc = doc.Dialect.Parse(moved)
+	}
 	if result.Doc.Len() != doc.Len()+len(result.Added)-len(result.Removed) || !e.readsAsAsked(&result.Doc) {
 		return Result{}, ErrAmbiguous
 	}
-	e.warnOfReferences(&result.Doc)
 	return result, nil
 }
 
 type editor struct {
-	doc       *syntax.Doc
-	set       List
-	unset     map[string]bool
-	added     map[string]bool // the new keys that are written
-	lineBreak string
-	warn      Warn
+	doc   *syntax.Doc
+	set   List
+	unset map[string]bool
+	added map[string]bool // the new keys that are written
+	warn  Warn
 
-	out    strings.Builder
-	copied int // the source is dealt with up to this offset
+	out    splicer
+	refers bool // a new value holds a reference
 }
 
 func (e *editor) rewrite(ctx context.Context) error {
@@ -129,9 +135,11 @@ func (e *editor) rewrite(ctx context.Context) error {
 		case a.entangled:
 			continue
 		case e.unset[a.key]:
-			e.copyTo(a.Start)
-			e.copied = a.Next
+			e.out.cut(a.Start, a.Next)
 		case isSet:
+			if err := e.checkSelfReference(a, v); err != nil {
+				return err
+			}
 			for _, ref := range e.references(v) {
 				e.addAbove(a, ref.Name)
 			}
@@ -142,7 +150,7 @@ func (e *editor) rewrite(ctx context.Context) error {
 			}
 		}
 	}
-	e.copyTo(len(e.doc.Source))
+	e.out.copyTo(len(e.doc.Source))
 
 	for _, v := range e.set.Vars {
 		if err := fault.Context(ctx); err != nil {
@@ -152,7 +160,7 @@ func (e *editor) rewrite(ctx context.Context) error {
 			continue
 		}
 		for _, ref := range e.references(v) {
-			if e.canMoveUp(ref.Name) {
+			if e.fitsAbove(ref.Name, math.MaxInt) {
 				e.add(ref.Name)
 			}
 		}
@@ -161,49 +169,42 @@ func (e *editor) rewrite(ctx context.Context) error {
 	return nil
 }
 
-func (e *editor) copyTo(offset int) {
-	e.out.WriteString(e.doc.Source[e.copied:offset])
-	e.copied = offset
-}
-
 // isPending reports whether key is new and not yet written.
 func (e *editor) isPending(key string) bool {
 	_, isSet := e.set.get(key)
 	return isSet && !e.doc.Has(key) && !e.added[key]
 }
 
-// canMoveUp reports whether key is pending, and needs no other above it.
-func (e *editor) canMoveUp(key string) bool {
-	v, _ := e.set.get(key)
+// fitsAbove reports whether key is pending, and all that it refers to is written above line.
+func (e *editor) fitsAbove(key string, line int) bool {
 	if !e.isPending(key) {
 		return false
 	}
-	if v.lines != "" {
-		return !strings.Contains(v.Value, "$")
+	v, _ := e.set.get(key)
+	for ref := range reference.All(v.Value, 0) {
+		if ref.Name != key && (e.isPending(ref.Name) || lineOf(e.doc, ref.Name) >= line) {
+			return false
+		}
 	}
-	return len(e.references(v)) == 0
+	return true
 }
 
 // addAbove writes key ahead of a, which refers to it, and of a's comments.
 func (e *editor) addAbove(a assignment, key string) {
-	if e.canMoveUp(key) {
-		e.copyTo(a.commentStart)
+	if e.fitsAbove(key, a.Line) {
+		e.out.copyTo(a.commentStart)
 		e.add(key)
 	}
 }
 
-// add writes a new key on a line of its own.
+// add writes a new key.
 func (e *editor) add(key string) {
-	if syntax.LastLine(strings.TrimPrefix(e.out.String(), syntax.BOM)) != "" {
-		e.out.WriteString(e.lineBreak)
-	}
 	v, _ := e.set.get(key)
 	if v.lines != "" {
-		e.out.WriteString(v.lines)
+		e.out.addLine(v.lines)
 	} else {
-		e.out.WriteString(key + "=" + e.spell(v, false))
+		e.out.addLine(key + "=" + e.spell(v, false))
 	}
-	e.out.WriteString(e.lineBreak)
 	e.added[key] = true
 }
 
@@ -212,16 +213,22 @@ func (e *editor) replaceValue(a assignment, v Var) {
 	// Without quotes the comment would become the value, or part of it: for
 	// godotenv and Compose after an empty one, for this dialect if it keeps comments.
 	mustQuote := strings.Contains(tail, "#") && (v.Value == "" || e.doc.Dialect.KeepComments)
-	e.copyTo(a.ValueStart)
+	e.out.cut(a.ValueStart, a.ValueEnd)
 	e.out.WriteString(e.spell(v, mustQuote))
 	if strings.HasPrefix(tail, "#") {
 		e.out.WriteByte(' ')
 	}
-	e.copied = a.ValueEnd
 }
 
 func (e *editor) spell(v Var, mustQuote bool) string {
-	s := speller{dialect: e.doc.Dialect, references: e.references(v), mustQuote: mustQuote, warn: e.warn}
+	references := e.references(v)
+	if len(references) > 0 {
+		e.refers = true
+	}
+	if !v.Literal && strings.Count(v.Value, "${") > len(references) {
+		e.warn(v.Key, "a ${NAME} in the value is written as plain text; set NAME first to make it a reference")
+	}
+	s := speller{dialect: e.doc.Dialect, references: references, mustQuote: mustQuote, warn: e.warn}
 	return s.spell(v)
 }
 
@@ -260,19 +267,4 @@ func (e *editor) readsAsAsked(edited *syntax.Doc) bool {
 		}
 	}
 	return true
-}
-
-// warnOfReferences tells of each ${NAME} in a new value that readers will not fill in.
-func (e *editor) warnOfReferences(edited *syntax.Doc) {
-	for _, v := range e.set.Vars {
-		references := e.references(v)
-		if !v.Literal && strings.Count(v.Value, "${") > len(references) {
-			e.warn(v.Key, "a ${NAME} in the value is written as plain text; set NAME first to make it a reference")
-		}
-		isBelow := func(ref reference.Reference) bool { return edited.Index(ref.Name) >= edited.Index(v.Key) }
-		if slices.ContainsFunc(references, isBelow) {
-			e.warn(v.Key, "the value refers to a key that is not set above it, which readers take as empty; "+
-				"unset this key and set it again, to move it to the end")
-		}
-	}
 }

@@ -20,16 +20,22 @@ const maxLength = 200
 // as CHANGE_ME and !ChangeMe! are.
 var requests = []string{
 	"changeme", "changethis", "changemeplease", "pleasechangeme", "pleasechangethis", "replaceme", "replacethis",
-	"fillme", "fillmein", "setme", "placeholder", "todo", "tbd", "fixme",
+	"fillme", "fillmein", "setme", "placeholder", "todo", "tbd", "fixme", "changemechangeme",
 }
 
-// instruction matches your-api-key, change_me_in_production and put-token-here.
+// instruction matches your-api-key, YourSecret, sk-..., change_me_in_production and
+// put-token-here.
 var instruction = regexp.MustCompile(`^(` +
-	`your[-_].+|your .+ here|` +
-	`(change|replace)[-_ ]?(me|this|with)[-_ ].+|` +
+	`((sk|pk|enter|insert|paste)[-_])?your[-_].+|your .+ here|` +
+	`your ?((api|app|db|jwt|secret|client|access) ?)?(key|token|secret|password)|` +
+	`([a-z]{2,6}[-_])*\.\.\.|` +
+	`(please[-_ ])?(change|replace)[-_ ]?(me|this|with)[-_ ].+|` +
 	`generate[-_]a[-_].+|` +
 	`[a-z_-]+[-_](key|token|secret|password|id|value|goes)[-_]here` +
 	`)$`)
+
+// bracketed matches the <project> of <project>.example.com.
+var bracketed = regexp.MustCompile(`<[^<>]+>`)
 
 // Is reports whether the whole of value is a placeholder.
 func Is(value string) bool {
@@ -42,9 +48,9 @@ func Is(value string) bool {
 	case isInAngleBrackets(lower) || slices.Contains(requests, strings.Join(words, "")):
 		return true
 	case isCrossedOut(words):
-		return !strings.ContainsAny(lower, "./@") // xxx is a top-level domain too
+		return strings.HasPrefix(lower, "xxx") || !strings.ContainsAny(lower, "./@") // xxx is a top-level domain too
 	}
-	return instruction.MatchString(lower) && !secret.LooksRandom(value)
+	return instruction.MatchString(strings.Trim(lower, "[]{}")) && !secret.LooksRandom(value)
 }
 
 // In reports whether value is a placeholder, or a URL with one for its user,
@@ -58,15 +64,22 @@ func In(value string) bool {
 		return false
 	}
 	parts := strings.FieldsFunc(rest, func(r rune) bool { return r == ':' || r == '@' || r == '/' })
+	parts = append(parts, bracketed.FindAllString(rest, -1)...)
 	// A database may well be called "todo".
 	return slices.ContainsFunc(parts, func(part string) bool { return part != "todo" && Is(part) })
 }
 
-// isInAngleBrackets takes <your key>, and neither markup nor a mail address.
+// isInAngleBrackets takes <your key>, and neither markup nor a real mail address.
 func isInAngleBrackets(value string) bool {
 	inner, opened := strings.CutPrefix(value, "<")
 	inner, closed := strings.CutSuffix(inner, ">")
-	return opened && closed && inner != "" && !strings.ContainsAny(inner, "<>@") && !secret.LooksRandom(inner)
+	if !opened || !closed || inner == "" || strings.ContainsAny(inner, "<>") {
+		return false
+	}
+	if strings.Contains(inner, "@") {
+		return strings.HasPrefix(inner, "your") || strings.HasPrefix(inner, "you@")
+	}
+	return !secret.LooksRandom(inner)
 }
 
 // isCrossedOut takes xxx and xxxx-xxxx, also after a prefix, as in sk_test_xxx.

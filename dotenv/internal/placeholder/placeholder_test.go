@@ -13,6 +13,8 @@ func TestPlaceholders(t *testing.T) {
 		"changeme", "CHANGE_ME", "!ChangeMe!", "changethis", "change-me-in-production", "replace_with_a_key", "TODO",
 		"your-secret-here", "YOUR_API_KEY", "your-32-character-key", "Your Session Secret goes here", "put-token-here",
 		"<token>", "<your api key>", "xxx", "XXXXXXXX", "xxxx-xxxx-xxxx", "sk_test_xxxxx", "generate_a_new_key",
+		"[YOUR-PASSWORD]", "YourSecretKey", "your api key", "sk-your-key", "enter_your_key", "sk-...", "...", "xxx.xxx.xxx",
+		"please-change-me-now", "ChangeMeChangeMe", "<your-email@example.com>",
 	} {
 		assert.True(t, placeholder.Is(value), value)
 	}
@@ -22,7 +24,8 @@ func TestValuesThatMayBeInUse(t *testing.T) {
 	for _, value := range []string{
 		"", "postgres", "password", "secret", "yourself", "Your order has shipped", "Click here", "xx", "maxxx",
 		"shop.xxx", "<a@b.example>", "<b>bold</b>", "<q7Zp2Xv9Lm4Kd8Rw>", "your-q7Zp2Xv9Lm4Kd8Rw", "changemeter",
-		"xxx9f3c1a7e", "db://u:changeme@db",
+		"xxx9f3c1a7e", "db://u:changeme@db", "changeit", "Loading...", "[1, 2]", "{}",
+		"eat-your-greens", "yourmonkey",
 	} {
 		assert.False(t, placeholder.Is(value), value)
 	}
@@ -33,6 +36,8 @@ func TestPlaceholdersInURLs(t *testing.T) {
 		"db://u:changeme@db":           true,
 		"db://<user>:<password>@db":    true,
 		"https://your-project.example": true,
+		"https://<project>.example":    true,
+		"db://u:[YOUR-PASSWORD]@db":    true,
 		"db://u:postgres@db/todo":      false,
 	} {
 		assert.Equal(t, want, placeholder.In(value), value)
