@@ -11,8 +11,8 @@ import (
 
 // A Check is one test of one key's value.
 type Check struct {
-	Key  string    `json:"key"`
-	Kind CheckKind `json:"check"`
+	Key  string    `json:"key" jsonschema:"Such as PORT."`
+	Kind CheckKind `json:"check" jsonschema:"url is http or https; uri is any scheme."`
 
 	// Pattern is the RE2 expression for CheckPattern. It is not anchored.
 	Pattern string `json:"pattern,omitzero" jsonschema:"For check pattern only: unanchored RE2, at most 4096 bytes."`

@@ -13,13 +13,13 @@ import (
 
 // A Secret asks for a key's value to be drawn from crypto/rand. Only the file gets it.
 type Secret struct {
-	Key string `json:"key"`
+	Key string `json:"key" jsonschema:"Such as JWT_SECRET."`
 
 	// Format is how the value is written. Empty means FormatHex.
 	Format Format `json:"format,omitzero" jsonschema:"Default hex. base64 can break a URL."`
 
 	// Bytes is the number of random bytes, from 16 to 1024. Zero means 32.
-	Bytes int `json:"bytes,omitzero" jsonschema:"Default 32, at least 16. For alphanumeric, its length."`
+	Bytes int `json:"bytes,omitzero" jsonschema:"Default 32, at least 16. hex has two characters a byte, alphanumeric one."`
 
 	// Prefix stands before the random part, as "base64:" does in Laravel's APP_KEY.
 	Prefix string `json:"prefix,omitzero" jsonschema:"Such as base64: for Laravel."`

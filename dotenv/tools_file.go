@@ -25,7 +25,7 @@ type checkPayload struct {
 func (w *Workspace) fileCheckTool() toolbelt.Tool {
 	type args struct {
 		pathArgs
-		Example string  `json:"example,omitzero" jsonschema:"A file to compare with, such as .env.example."`
+		Example string  `json:"example,omitzero" jsonschema:"The path of a file to compare with, as web/.env.example."`
 		Checks  []Check `json:"checks,omitzero" jsonschema:"Tests of values, with $NAME expanded. Skipped for a key that is not set."`
 	}
 	spec := jsontool.Spec[checkPayload]{
@@ -69,7 +69,7 @@ type fileEditArgs struct {
 	Generate []Secret `json:"generate,omitzero" jsonschema:"Random secrets for keys that are missing, empty, placeholders or the same as a template's. Others are kept."`
 	Rotate   bool     `json:"rotate,omitzero" jsonschema:"Lets generate replace real values."`
 	editArgs
-	Undo bool `json:"undo,omitzero" jsonschema:"Alone with path: takes back the last edit or switch. Repeat to go further back."`
+	Undo bool `json:"undo,omitzero" jsonschema:"Alone with path: takes back the last edit or switch. Repeat to go further back. A restart of the host forgets them."`
 }
 
 type editPayload struct {

@@ -15,14 +15,18 @@ var schemas = map[reflect.Type]*jsonschema.Schema{
 	reflect.TypeFor[Note]():          {Type: "string"},
 	reflect.TypeFor[orderedValues](): {Type: "object", AdditionalProperties: &jsonschema.Schema{Type: "string"}},
 	reflect.TypeFor[wire.Entries]():  {Type: "object", AdditionalProperties: &jsonschema.Schema{}},
-	reflect.TypeFor[wire.Entry]():    keyAnd("value", &jsonschema.Schema{Type: "string"}),
+	reflect.TypeFor[wire.Entry](): keyAnd("value", &jsonschema.Schema{
+		Type:        "string",
+		Description: `The whole new value. "" empties the key.`,
+	}),
 }
 
 // keyAnd describes an object with a key and one more field, both required.
 func keyAnd(name string, field *jsonschema.Schema) *jsonschema.Schema {
+	key := &jsonschema.Schema{Type: "string", Description: "Such as PORT."}
 	return &jsonschema.Schema{
 		Type:                 "object",
-		Properties:           map[string]*jsonschema.Schema{"key": {Type: "string"}, name: field},
+		Properties:           map[string]*jsonschema.Schema{"key": key, name: field},
 		PropertyOrder:        []string{"key", name},
 		Required:             []string{"key", name},
 		AdditionalProperties: &jsonschema.Schema{Not: &jsonschema.Schema{}},
@@ -32,7 +36,7 @@ func keyAnd(name string, field *jsonschema.Schema) *jsonschema.Schema {
 // fileCheckSchemas describes a Check without its pattern. One is still decoded,
 // so that an empty one passes and any other is refused with the reason.
 func fileCheckSchemas() map[reflect.Type]*jsonschema.Schema {
-	kind := &jsonschema.Schema{Type: "string"}
+	kind := &jsonschema.Schema{Type: "string", Description: "url is http or https; uri is any scheme."}
 	for _, k := range checkKinds {
 		if k != CheckPattern {
 			kind.Enum = append(kind.Enum, string(k))
