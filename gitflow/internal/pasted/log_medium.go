@@ -10,7 +10,9 @@ import (
 type commitPart int
 
 const (
-	inHeader commitPart = iota
+	inHeader        commitPart = iota
+	inLongHeader               // a signature or a merged tag in the raw format, whose lines start with a space
+	afterLongHeader            // past an empty line, which may be the header's own with its space trimmed
 	inMessage
 	inAttachment // stats, patches and notes
 )
@@ -49,8 +51,14 @@ func (p *logParser) parseMedium() {
 // readMediumLine reads one line of c, and returns the part in which the next stands.
 func (p *logParser) readMediumLine(c *release.Commit, line string, part commitPart) commitPart {
 	// Before the author, an indented line is part of a signature.
-	canBeMessage := part == inMessage || part == inHeader && c.Author != ""
+	canBeMessage := part == inMessage || part == afterLongHeader || part == inHeader && c.Author != ""
 	switch {
+	case part == inHeader && hasAnyPrefix(line, "gpgsig ", "gpgsig-sha256 ", "mergetag "):
+		return inLongHeader
+	case (part == inLongHeader || part == afterLongHeader) && line == "":
+		return afterLongHeader
+	case part == inLongHeader, part == afterLongHeader && line[0] == ' ' && !strings.HasPrefix(line, messageIndent):
+		return inLongHeader
 	case isBlank(line) && part == inAttachment:
 		return inAttachment
 	case isBlank(line):
