@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/gitflow/internal/content"
 	"github.com/toolbelt/toolbelt/gitflow/internal/history"
 	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
 	"github.com/toolbelt/toolbelt/gitflow/internal/release"
@@ -23,16 +23,16 @@ const FromRoot = "root"
 // A LogRequest asks for the release notes of a range of commits. The zero value
 // asks for what is new since the last release.
 type LogRequest struct {
-	From      string   `json:"from,omitzero" jsonschema:"Start after this; root for all. Default: the last release"`
-	To        string   `json:"to,omitzero" jsonschema:"Default HEAD"`
+	From      string   `json:"from,omitzero" jsonschema:"Tag, branch or commit to start after; root for all. Default: the last release"`
+	To        string   `json:"to,omitzero" jsonschema:"The last commit. Default HEAD"`
 	Path      string   `json:"path,omitzero" jsonschema:"Only commits that touch this file or folder"`
-	TagPrefix string   `json:"tagPrefix,omitzero" jsonschema:"Such as api/ or app@. Default: from from, to or path"`
-	Types     []string `json:"types,omitzero" jsonschema:"Only these, such as feat, and breaking changes"`
+	TagPrefix string   `json:"tagPrefix,omitzero" jsonschema:"What precedes the version in a package's tags, such as api/ or app@. Default: inferred"`
+	Types     []string `json:"types,omitzero" jsonschema:"List only these commit types, such as feat, and breaking changes"`
 	Links     bool     `json:"links,omitzero" jsonschema:"Link hashes and #123 to origin"`
-	Style     Style    `json:"style,omitzero"`
+	Style     Style    `json:"style,omitzero" jsonschema:"Default markdown; jsonl gives each commit's fields"`
 	GroupBy   Grouping `json:"groupBy,omitzero" jsonschema:"Default type"`
-	Limit     int      `json:"limit,omitzero"`
-	Skip      int      `json:"skip,omitzero" jsonschema:"For paging"`
+	Limit     int      `json:"limit,omitzero" jsonschema:"Most commits on a page. Default: the host's cap"`
+	Skip      int      `json:"skip,omitzero" jsonschema:"Commits to pass over, for the next page"`
 }
 
 // A LogResult is a changelog, and the release that its range makes.
@@ -134,8 +134,7 @@ func (j *job) mustCommit(revision string) string {
 	return id
 }
 
-// offline returns r with git kept from every other machine. In a partial clone, even
-// a command that reads would fetch the objects that it lacks.
+// offline returns r with git kept from every other machine.
 func (r *Repo) offline() *Repo {
 	cfg := r.cfg
 	cfg.Executor = offlineExecutor{cfg.Executor}
@@ -145,9 +144,7 @@ func (r *Repo) offline() *Repo {
 type offlineExecutor struct{ Executor }
 
 func (e offlineExecutor) Run(ctx context.Context, c toolbelt.Command) (toolbelt.Output, error) {
-	// The first is unknown to git 2.30, where the second makes the fetch fail.
-	c.Env = append(slices.Clip(c.Env), "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
-	return e.Executor.Run(ctx, c)
+	return e.Executor.Run(ctx, content.Offline(c))
 }
 
 // A logJob is one call of [Repo.Log].

@@ -48,7 +48,7 @@ func (l *logJob) findRange() {
 func (l *logJob) tagPrefix(fromTag, toTag release.Tag) string {
 	switch {
 	case l.req.TagPrefix != "":
-		return release.TrimV(l.req.TagPrefix)
+		return release.CompletePrefix(l.tags, release.TrimV(l.req.TagPrefix))
 	case fromTag.Name != "":
 		return fromTag.Prefix
 	case toTag.Name != "":

@@ -58,6 +58,19 @@ var releaseHistories = []struct {
 		want:  proposedRelease{from: "1.4.2", count: 2, next: "1.4.3"},
 	},
 	{
+		name:  "a prefix without its separator",
+		setup: `git tag api/v1.4.2; git tag v9.0.0; say 'fix: a'`,
+		req:   gitflow.LogRequest{TagPrefix: "api"},
+		want:  proposedRelease{from: "api/v1.4.2", count: 1, next: "api/v1.4.3"},
+	},
+	{
+		name:  "a bare prefix that the tags spell in two ways",
+		setup: `git tag api/v1.4.2; git tag api@2.0.0; say 'fix: a'`,
+		req:   gitflow.LogRequest{TagPrefix: "api"},
+		want:  proposedRelease{from: "root", count: 2},
+		note:  `"api/", "api@"`,
+	},
+	{
 		name:  "nothing to release",
 		setup: `git tag v1.4.2; say Tidy`,
 		want:  proposedRelease{from: "v1.4.2", count: 1, next: "v1.4.2"},

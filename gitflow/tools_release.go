@@ -92,6 +92,9 @@ func (r *Repo) formatLogTool(_ context.Context, args formatLogArgs) jsontool.Rep
 }
 
 func renderedCount(returned, count int) string {
+	if returned == count {
+		return text.Count(count, "commit", "commits")
+	}
 	return fmt.Sprintf("rendered %d of %s", returned, text.Count(count, "commit", "commits"))
 }
 

@@ -12,15 +12,21 @@ import (
 	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
 )
 
+// Offline returns c kept from every other machine. In a partial clone, even a command
+// that reads would fetch the objects that it lacks.
+func Offline(c toolbelt.Command) toolbelt.Command {
+	// The first is for git 2.45 and later. The second allows no way to reach a remote.
+	c.Env = append(slices.Clip(c.Env), "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
+	return c
+}
+
 // Read returns all that c prints, which may pass an Executor's usual limit: git cannot
 // give a part of a status, or of one file's patch. In a partial clone it fails rather
 // than fetch.
 func Read(s *git.Session, c toolbelt.Command, tolerated ...int) string {
 	c.MaxOutput = maxOutput
-	// The first is for git 2.45 and later. The second allows no way to reach a remote.
-	c.Env = append(c.Env, "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
 	failedBefore := s.Err != nil
-	out := s.Run(c, tolerated...)
+	out := s.Run(Offline(c), tolerated...)
 	complaint := string(out.Stderr)
 	if strings.Contains(complaint, "transport '") || strings.Contains(complaint, "lazy fetching disabled") {
 		s.Err = nil // git's own words would blame the protocol

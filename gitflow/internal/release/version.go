@@ -139,6 +139,21 @@ func Prefixes(tags []Tag) []string {
 	return slices.Compact(prefixes)
 }
 
+// separators are what stands between a package's name and its version in a tag.
+const separators = "/@-_."
+
+// CompletePrefix adds the separator to a package's bare name, such as api for api/, where
+// tags have one such prefix and not the name itself. It leaves any other prefix as it is.
+func CompletePrefix(tags []Tag, prefix string) string {
+	fits := slices.DeleteFunc(Prefixes(tags), func(known string) bool {
+		return known != prefix && strings.TrimRight(known, separators) != prefix
+	})
+	if prefix == "" || len(fits) != 1 {
+		return prefix
+	}
+	return fits[0]
+}
+
 // NamedAfter returns the tags whose prefix names a path, the best fit first: those
 // named after the whole path, and then those named after its last folder.
 func NamedAfter(tags []Tag, filePath string) [][]Tag {
@@ -148,7 +163,7 @@ func NamedAfter(tags []Tag, filePath string) [][]Tag {
 	}
 	fits := make([][]Tag, len(names))
 	for _, tag := range tags {
-		name := strings.TrimRight(tag.Prefix, "/@-_.")
+		name := strings.TrimRight(tag.Prefix, separators)
 		unscoped := name
 		if strings.HasPrefix(name, "@") { // npm's @scope/name
 			unscoped = path.Base(name)
