@@ -3,15 +3,11 @@ package gitflow
 import (
 	"context"
 	"fmt"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/gitflow/internal/git"
-	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
-	"github.com/toolbelt/toolbelt/internal/fault"
-	"github.com/toolbelt/toolbelt/internal/text"
+	"github.com/toolbelt/toolbelt/gitflow/internal/worktree"
 )
 
 // A BranchResult is a plan and, after a run, what came of it.
@@ -24,14 +20,21 @@ type BranchResult struct {
 	Branches   []Branch `json:"branches,omitzero"`   // after a list
 	Current    string   `json:"current,omitzero"`    // after current; empty where HEAD is detached
 	OldTip     string   `json:"oldTip,omitzero"`     // the commit that a delete, forced create or rebase left
-	Conflicted []string `json:"conflicted,omitzero"` // the paths at which a merge or rebase stopped
-	Truncated  bool     `json:"truncated,omitzero"`  // some output, branches or paths are left out
+	Conflicted []string `json:"conflicted,omitzero"` // the paths at which the step stopped
 
-	did string // what a run that succeeded did
+	Moved   []string `json:"moved,omitzero"`   // the remote branches that a fetch added or moved
+	Pruned  []string `json:"pruned,omitzero"`  // those that it dropped, where git is set to prune
+	NewTags []string `json:"newTags,omitzero"` // the tags that it added
+
+	// Saved, after a step that failed, is a commit that holds what left the work tree: the
+	// files that were put back, or edits that a hook put aside. [Repo.Restore] reads it.
+	Saved string `json:"saved,omitzero"`
+
+	Truncated bool `json:"truncated,omitzero"` // some output, branches or paths are left out
 }
 
-// An Outcome is what a command and its hooks printed, with the credentials in
-// URLs masked.
+// An Outcome is what a command and its hooks printed, without git's hints and with
+// secrets hidden.
 type Outcome struct {
 	ExitCode int    `json:"exitCode"` // -1 where the command did not run or finish
 	Stdout   string `json:"stdout"`
@@ -39,162 +42,152 @@ type Outcome struct {
 }
 
 func outcomeOf(out toolbelt.Output) Outcome {
-	return Outcome{out.ExitCode, git.Printable(out.Stdout), git.Printable(out.Stderr)}
+	return Outcome{ExitCode: out.ExitCode, Stdout: git.Printable(out.Stdout), Stderr: git.Printable(out.Stderr)}
 }
 
 var notRun = Outcome{ExitCode: -1}
 
-// A Branch is a local branch. Ahead and Behind count commits against Upstream as
-// last fetched.
-type Branch struct {
-	Name      string `json:"name"`
-	Current   bool   `json:"current"`
-	Protected bool   `json:"protected"`
-	Upstream  string `json:"upstream"`
-	Ahead     int    `json:"ahead"`
-	Behind    int    `json:"behind"`
-}
-
-// Branch plans req and, if req.Run is set, checks the repository and runs the
-// plan. Without Run it never touches the Executor. The result is of use with an
-// error too: a merge or rebase that stops at conflicts fails and lists them.
+// Branch plans req and, if req.Run is set, checks the repository and runs the plan.
+// Without Run it never touches the Executor. The result is of use with an error too: a
+// merge, rebase, cherry-pick or revert that stops at conflicts fails and lists them.
+//
+// Where ctx or the timeout stops git halfway through the files, Branch puts them back
+// before it returns. A stopped rebase stays in progress, for [Repo.Resolve] to abort.
 func (r *Repo) Branch(ctx context.Context, req BranchRequest) (BranchResult, error) {
-	result := BranchResult{Plan: Plan{Action: req.Action}, Outcome: notRun}
-	d, err := newDraft(req, r.cfg)
-	switch {
-	case err != nil:
-	case !req.Run:
-		result.Plan = d.unchecked(r.cfg)
-	case d.onlyReads():
-		err = r.newJob(ctx).readBranches(d, &result)
-	case r.cfg.ReadOnly:
-		result.Plan, err = d.unchecked(r.cfg), git.ErrReadOnly
-	default:
-		err = r.changeBranch(ctx, d, &result)
-	}
+	result, _, err := r.branch(ctx, req)
 	return result, err
 }
 
-func (r *Repo) changeBranch(ctx context.Context, d *draft, result *BranchResult) error {
-	done, err := r.takeTurn(ctx)
+// branch is Branch, and also says what a call that succeeded did.
+func (r *Repo) branch(ctx context.Context, req BranchRequest) (result BranchResult, summary string, err error) {
+	result = BranchResult{Plan: Plan{Action: req.Action}, Outcome: notRun}
+	err = req.validate(r.cfg)
 	if err != nil {
-		return err
+		return result, "", err
 	}
-	defer done()
+	if !req.Run {
+		result.Plan = uncheckedPlan(req, r.cfg)
+		return result, planned(req.Action), nil
+	}
 
-	j := r.newJob(ctx)
-	tip := j.check(d)
-	if j.Err != nil {
-		return j.Err
+	newRun := func(j *job) *branchRun {
+		return &branchRun{job: j, req: req, draft: newDraft(req, r.cfg), result: &result}
 	}
-	result.Plan = d.plan(r.cfg)
-	out := j.Run(j.ChangeCommand(d.args()...))
-	result.Outcome, result.Truncated = outcomeOf(out), out.StdoutCut || out.StderrCut
+	if req.Action == ActionList || req.Action == ActionCurrent {
+		run := newRun(r.newJob(ctx))
+		summary = run.read()
+		return result, summary, run.Err
+	}
+	if r.cfg.ReadOnly {
+		result.Plan = uncheckedPlan(req, r.cfg)
+		return result, "", git.ErrReadOnly
+	}
+	err = r.perform(ctx, func(j *job) proposal {
+		run := newRun(j)
+		step := run.check()
+		return proposal{
+			change: toolbelt.Change{Tool: "git_branch_plan", Summary: step.question, Destructive: req.rewrites()},
+			basis:  strings.Join(run.draft.args(), " ") + " " + step.basis,
+			isNoOp: step.isNoOp,
+			apply:  func() { summary = run.apply(step) },
+		}
+	})
+	return result, summary, err
+}
+
+// A branchRun is one pass through the checks of a [BranchRequest], and then its command.
+type branchRun struct {
+	*job
+	req    BranchRequest
+	draft  *draft
+	result *BranchResult
+}
+
+// A branchStep is what the checks of one action found.
+type branchStep struct {
+	question string // for Config.Approve
+	basis    string // the commits that the question is about
+	isNoOp   bool   // git will find nothing to do
+
+	oldTip string      // of a branch that loses commits
+	files  *fileChange // nil where the step leaves the work tree alone
+
+	// describe says what the step did. It goes by commit ids and machine formats, since
+	// a hook can print anything.
+	describe func(after *job, out toolbelt.Output) string
+
+	// explain, if set, returns the error for a command that exited with a failure, given
+	// git's own. It returns nil where the step did its work all the same.
+	explain func(after *job, out toolbelt.Output, failure error) error
+}
+
+// check makes the read-only checks that the request needs, and makes the draft exact.
+func (b *branchRun) check() branchStep {
+	switch b.req.Action {
+	case ActionCreate:
+		return b.checkCreate()
+	case ActionSwitch:
+		return b.checkSwitch()
+	case ActionMerge:
+		return b.checkMerge()
+	case ActionRebase:
+		return b.checkRebase()
+	case ActionDelete:
+		return b.checkDelete()
+	case ActionPublish:
+		return b.checkPublish()
+	case ActionFetch:
+		return b.checkFetch()
+	}
+	return b.checkPick()
+}
+
+// apply runs the command, and returns what it did unless the job has failed.
+func (b *branchRun) apply(step branchStep) (summary string) {
+	var saved string
+	if step.files != nil && step.files.runsCommitHooks {
+		saved = worktree.Save(b.Session, step.files.edits)
+	}
+	if b.Err != nil {
+		return ""
+	}
+	b.result.Plan = b.draft.plan(b.req.Action, b.cfg)
+	command := b.ChangeCommand(b.draft.args()...)
+	command.KeepEnd = true // git's verdict follows what the hooks print
+	out := b.Run(command)
+	b.result.Outcome = outcomeOf(out)
+	b.result.Truncated = out.StdoutCut || out.StderrCut
 	// A failing hook can follow a step that took effect, so the tip is given either way.
-	if tip != "" && d.rewrites() && d.Action != ActionPublish {
-		result.OldTip = tip
-		if j.Err == nil {
-			result.Notes = append(result.Notes, "To get the old commits back, create a branch with base "+tip+".")
-		}
+	b.result.OldTip = step.oldTip
+
+	// What has been done must be told, or put in order, even if the call has been ended.
+	after := b.detached()
+	if b.Err != nil && step.files != nil {
+		b.Err = b.afterFailure(after, *step.files, out)
+		b.reportLostEdits(step.files.edits, saved)
 	}
-	if out.ExitCode > 0 && (d.Action == ActionMerge || d.Action == ActionRebase) {
-		switch s := j.fresh().snapshot(); {
-		case len(s.conflicted) > 0:
-			result.Conflicted = porcelain.Paths(s.conflicted)
-			return stoppedAt(string(d.Action), result.Conflicted)
-		case string(s.operation) == string(d.Action):
-			return fmt.Errorf("%w; the %s is still in progress, so continue or abort it with git_resolve", j.Err, d.Action)
-		}
+	if b.Err != nil && out.ExitCode > 0 && step.explain != nil {
+		b.Err = step.explain(b.fresh(), out, b.Err)
 	}
-	if i := slices.IndexFunc(remedies, func(r remedy) bool { return r.action == d.Action && strings.Contains(result.Stderr, r.complaint) }); i >= 0 && j.Err != nil {
-		return fmt.Errorf("%w; %s", j.Err, remedies[i].advice)
+	if b.Err != nil {
+		return ""
 	}
-	result.did = d.describe(tip, result.Outcome)
-	return j.Err
+	summary = step.describe(after, out)
+	if after.Err != nil {
+		b.Fail(fmt.Errorf("the %s step ran, but its result could not be read: %w", b.req.Action, after.Err))
+	}
+	return summary
 }
 
-// A remedy is what to do about a complaint of git's, whose own advice needs a shell.
-type remedy struct {
-	action            Action
-	complaint, advice string
+// noteOldTip says how to get back the commits that a branch has lost.
+func (b *branchRun) noteOldTip() {
+	b.result.Notes = append(b.result.Notes, "To get the old commits back, create a branch with oldTip as base.")
 }
 
-var remedies = []remedy{
-	{ActionCreate, "already exists", "switch to it, or choose another name"},
-	{ActionDelete, "not fully merged", "merge it first, or call again with force true to drop its commits"},
-	{ActionPublish, "(non-fast-forward)", "merge the remote branch first, or if you rewrote your own commits, call again with force true"},
-	{ActionPublish, "[rejected]", "the remote branch has commits that this one lacks, so have them fetched and merge them first"},
+// advise adds to a failure what to do about it.
+func advise(failure error, advice string) error {
+	return fmt.Errorf("%w; %s", failure, advice)
 }
 
-// describe says what d did, given where its branch stood and what git printed.
-func (d *draft) describe(tip string, out Outcome) string {
-	printed := func(s string) bool { return strings.Contains(out.Stdout+out.Stderr, s) }
-	switch {
-	case d.Action == ActionCreate && tip != "":
-		return fmt.Sprintf("reset %s to %s and switched to it", d.Branch, d.Base)
-	case d.Action == ActionCreate:
-		return fmt.Sprintf("created and switched to %s, from %s", d.Branch, d.Base)
-	case d.Action == ActionSwitch:
-		return "switched to " + d.Branch
-	case d.Action == ActionMerge && printed("Already up to date"):
-		return fmt.Sprintf("%s is already merged into %s, so nothing changed", d.Branch, d.into)
-	case d.Action == ActionMerge && printed("\nFast-forward"):
-		return fmt.Sprintf("fast-forwarded %s to %s", d.into, d.Branch)
-	case d.Action == ActionMerge:
-		return fmt.Sprintf("merged %s into %s", d.Branch, d.into)
-	case d.Action == ActionRebase && printed(d.Branch+" is up to date."):
-		return fmt.Sprintf("%s is already based on %s, and is checked out", d.Branch, d.Base)
-	case d.Action == ActionRebase:
-		return fmt.Sprintf("rebased %s onto %s, and left it checked out", d.Branch, d.Base)
-	case d.Action == ActionDelete:
-		return fmt.Sprintf("deleted %s, which was at %s", d.Branch, tip)
-	case printed("Everything up-to-date"):
-		return fmt.Sprintf("%s is already up to date on %s", d.Branch, d.Remote)
-	}
-	return fmt.Sprintf("pushed %s to %s", d.Branch, d.Remote)
-}
-
-func stoppedAt(operation string, paths []string) error {
-	return fault.New(toolbelt.ErrCommandFailed, "the %s stopped at conflicts in %s; see them with git_conflicts, then resolve and continue, or abort, with git_resolve", operation, quoteSome(paths))
-}
-
-// listFormat uses lstrip because refname:short gives heads/main beside a tag main.
-const listFormat = "%(HEAD)%09%(refname:lstrip=2)%09%(upstream:lstrip=2)%09%(upstream:track,nobracket)"
-
-func (j *job) readBranches(d *draft, result *BranchResult) error {
-	result.Plan = d.plan(j.cfg)
-	out := j.Run(j.ReadCommand(d.args()...))
-	result.Outcome = outcomeOf(out)
-	if out.StdoutCut {
-		j.Refuse(toolbelt.ErrTooLarge, "the list of branches is over the limit of 16 MiB; give a narrower glob")
-	}
-	if j.Err != nil {
-		return j.Err
-	}
-	if d.Action == ActionCurrent {
-		result.Current = strings.TrimSuffix(string(out.Stdout), "\n")
-		if result.did = "on branch " + result.Current; result.Current == "" {
-			result.did = "no branch is checked out: HEAD is detached"
-		}
-		return nil
-	}
-	result.Branches = []Branch{}
-	for _, line := range porcelain.Split(string(out.Stdout), "\n") {
-		fields := strings.Split(line, "\t")
-		if len(fields) != 4 || strings.Contains(fields[1], " ") { // a detached HEAD has a row too
-			continue
-		}
-		b := Branch{Name: fields[1], Current: fields[0] == "*", Protected: j.cfg.protects(fields[1]), Upstream: fields[2]}
-		for track := range strings.SplitSeq(fields[3], ", ") {
-			switch side, count, _ := strings.Cut(track, " "); side {
-			case "ahead":
-				b.Ahead, _ = strconv.Atoi(count)
-			case "behind":
-				b.Behind, _ = strconv.Atoi(count)
-			}
-		}
-		result.Branches = append(result.Branches, b)
-	}
-	result.did = "found " + text.Count(len(result.Branches), "branch", "branches")
-	return nil
-}
+// shortID abbreviates a commit id for a message.
+func shortID(id string) string { return id[:min(len(id), 12)] }

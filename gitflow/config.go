@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/toolbelt/toolbelt"
-	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
 	"github.com/toolbelt/toolbelt/internal/fault"
 	"github.com/toolbelt/toolbelt/internal/jsontool"
 )
@@ -24,12 +23,14 @@ type Config struct {
 	// GitPath is the program to run. Empty means git, from the PATH.
 	GitPath string
 
-	// DefaultBranch is the base where a request gives none. Empty means main.
+	// DefaultBranch is the base where a request gives none. Empty means main if that
+	// exists, else the branch of origin/HEAD, else master. A plan that is not run shows main.
 	DefaultBranch string
 
 	// ProtectedBranches are never deleted or rewritten. In a name, * stands for any
 	// text, slashes included, and letter case is ignored. Nil means main, master,
-	// develop, release/* and DefaultBranch. An empty list protects nothing.
+	// develop, release/*, DefaultBranch and the branch of origin/HEAD. An empty list
+	// protects nothing.
 	ProtectedBranches []string
 
 	// LockProtected means that a protected branch takes no commit, merge, pick, revert
@@ -91,21 +92,26 @@ func New(cfg Config) (*Repo, error) {
 	if err != nil {
 		return nil, err
 	}
-	if cfg.MaxResultBytes, err = jsontool.Budget(cfg.MaxResultBytes); err != nil {
+	cfg.MaxResultBytes, err = jsontool.Budget(cfg.MaxResultBytes)
+	if err != nil {
 		return nil, err
 	}
-	if cfg.Dir, err = filepath.Abs(cfg.Dir); err != nil {
+	cfg.Dir, err = filepath.Abs(cfg.Dir)
+	if err != nil {
 		return nil, invalid("Config.Dir has no absolute form: %w", err)
 	}
 	// A relative program would be looked for in the repository, which a branch can change.
 	if filepath.Base(cfg.GitPath) != cfg.GitPath {
-		if cfg.GitPath, err = filepath.Abs(cfg.GitPath); err != nil {
+		cfg.GitPath, err = filepath.Abs(cfg.GitPath)
+		if err != nil {
 			return nil, invalid("Config.GitPath has no absolute form: %w", err)
 		}
 	}
-	cfg.ProtectedBranches, cfg.BranchPrefixes = slices.Clone(cfg.ProtectedBranches), slices.Clone(cfg.BranchPrefixes)
+	cfg.ProtectedBranches = slices.Clone(cfg.ProtectedBranches)
+	cfg.BranchPrefixes = slices.Clone(cfg.BranchPrefixes)
 	cfg.AllowSecrets = slices.Clone(cfg.AllowSecrets)
-	cfg.MaxCommits, cfg.MaxFiles = cmp.Or(cfg.MaxCommits, 200), cmp.Or(cfg.MaxFiles, 200)
+	cfg.MaxCommits = cmp.Or(cfg.MaxCommits, 200)
+	cfg.MaxFiles = cmp.Or(cfg.MaxFiles, 200)
 	if cfg.Executor == nil {
 		cfg.Executor = LocalExecutor{}
 	}
@@ -115,7 +121,8 @@ func New(cfg Config) (*Repo, error) {
 	return &Repo{cfg: cfg, turn: make(chan struct{}, 1)}, nil
 }
 
-// withPolicy checks the fields that a plan depends on, and fills in their defaults.
+// withPolicy checks the fields that a plan depends on, and fills in the defaults that
+// do not depend on the repository.
 func (c Config) withPolicy() (Config, error) {
 	if c.DefaultBranch != "" {
 		if err := checkName("Config.DefaultBranch", c.DefaultBranch); err != nil {
@@ -125,22 +132,15 @@ func (c Config) withPolicy() (Config, error) {
 	// A pattern that no name can match would silently protect nothing.
 	for _, pattern := range c.ProtectedBranches {
 		if err := checkName("Config.ProtectedBranches", strings.ReplaceAll(pattern, "*", "x")); err != nil {
-			return c, invalid("Config.ProtectedBranches holds %s, which matches no branch; give short names, with * as the only wildcard", quote(pattern))
+			return c, invalid("Config.ProtectedBranches holds %s, which matches no branch; "+
+				"give short names, with * as the only wildcard", quote(pattern))
 		}
 	}
-	c.GitPath, c.DefaultBranch = cmp.Or(c.GitPath, "git"), cmp.Or(c.DefaultBranch, "main")
-	if c.ProtectedBranches == nil {
-		c.ProtectedBranches = []string{"main", "master", "develop", "release/*", c.DefaultBranch}
-	}
+	c.GitPath = cmp.Or(c.GitPath, "git")
 	if c.BranchPrefixes == nil {
 		c.BranchPrefixes = []string{"feature/", "hotfix/", "fix/", "chore/", "docs/", "test/", "refactor/"}
 	}
 	return c, nil
-}
-
-func (c Config) protects(branch string) bool {
-	branch = porcelain.FoldCase(branch)
-	return slices.ContainsFunc(c.ProtectedBranches, func(pattern string) bool { return matchStars(porcelain.FoldCase(pattern), branch) })
 }
 
 func invalid(format string, args ...any) error {

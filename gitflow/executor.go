@@ -4,12 +4,12 @@ import (
 	"context"
 
 	"github.com/toolbelt/toolbelt"
-	"github.com/toolbelt/toolbelt/internal/command"
+	"github.com/toolbelt/toolbelt/gitflow/internal/git"
 )
 
 // An Executor runs commands. A [Repo] reads and changes the repository through
-// it alone, so one that wraps [LocalExecutor] can audit every step, or ask a
-// person about each command that is not ReadOnly.
+// it alone, so one that wraps [LocalExecutor] can audit every step. To ask a
+// person about each change, use Config.Approve.
 type Executor interface {
 	// Run returns an error only where the process did not run or finish. It must
 	// honour every field of the command: Env, Unset and Dir are part of the guards.
@@ -19,8 +19,9 @@ type Executor interface {
 // LocalExecutor runs commands on this machine, with no shell and no terminal.
 type LocalExecutor struct{}
 
-// Run keeps at most 16 MiB of each stream. On timeout or cancellation it sends
-// SIGTERM before SIGKILL, so that git can remove its lock files.
+// Run keeps at most c.MaxOutput of each stream. On timeout or cancellation it sends
+// SIGTERM before SIGKILL, so that git can remove its lock files, and it removes one
+// that git was stopped in the middle of creating.
 func (LocalExecutor) Run(ctx context.Context, c toolbelt.Command) (toolbelt.Output, error) {
-	return command.Run(ctx, c)
+	return git.RunLocally(ctx, c)
 }

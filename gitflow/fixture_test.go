@@ -22,7 +22,9 @@ type args = tooltest.Args
 // TestMain keeps the machine's git settings out of the tests.
 func TestMain(m *testing.M) {
 	for _, pair := range os.Environ() {
-		if name, _, _ := strings.Cut(pair, "="); strings.HasPrefix(name, "GIT_") {
+		name, _, _ := strings.Cut(pair, "=")
+		// GIT_DEFAULT_HASH and GIT_DEFAULT_REF_FORMAT stay, to test on other kinds of repository.
+		if strings.HasPrefix(name, "GIT_") && !strings.HasPrefix(name, "GIT_DEFAULT_") {
 			check(os.Unsetenv(name))
 		}
 	}

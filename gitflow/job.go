@@ -4,12 +4,18 @@ import (
 	"context"
 
 	"github.com/toolbelt/toolbelt/gitflow/internal/git"
+	"github.com/toolbelt/toolbelt/gitflow/internal/operation"
+	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
+	"github.com/toolbelt/toolbelt/gitflow/internal/worktree"
 )
 
 // A job is one call: its series of git commands, and the host's policy.
 type job struct {
 	*git.Session
 	cfg Config
+
+	trunk      string // of origin/HEAD, once knowsTrunk is set
+	knowsTrunk bool
 }
 
 func (r *Repo) newJob(ctx context.Context) *job {
@@ -26,6 +32,25 @@ func (r *Repo) newJob(ctx context.Context) *job {
 // fresh returns a job in the same place that has not failed.
 func (j *job) fresh() *job {
 	return &job{Session: j.Fresh(), cfg: j.cfg}
+}
+
+// detached is fresh, and also outlives the call's context.
+func (j *job) detached() *job {
+	return &job{Session: j.Detached(), cfg: j.cfg}
+}
+
+// enterIdle enters the work tree, and returns its changed files. A step begun in the
+// middle of an operation would bury that operation's state.
+func (j *job) enterIdle() []porcelain.Entry {
+	j.EnterWorkTree()
+	if kind := operation.Read(j.Session).Kind; kind != "" && kind != operation.Bisect {
+		j.Refuse(ErrUnfinished, "the %s in progress comes first; continue or abort it with git_resolve", kind)
+	}
+	entries := worktree.Status(j.Session)
+	if paths := porcelain.Paths(porcelain.Conflicted(entries)); len(paths) > 0 {
+		j.Refuse(ErrUnfinished, "conflicts remain in %s; resolve them with git_resolve first", quoteSome(paths))
+	}
+	return entries
 }
 
 // quote returns a caller's word as a message shows it.

@@ -1,6 +1,7 @@
 package gitflow
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -60,12 +61,44 @@ func checkName(field, name string) error {
 		rule = "@ stands for whatever is checked out; name the branch itself"
 	case name[0] == '+': // +main force-pushes without force
 		rule = "a leading + would force a push"
-	case nested && (first == "refs" || first == "heads" || first == "tags" || first == "remotes"): // heads/main is main
+	case nested && slices.Contains([]string{"refs", "heads", "tags", "remotes"}, first): // heads/main is main
 		rule = "give the short name, without refs/, heads/, tags/ or remotes/"
 	default:
 		return nil
 	}
 	return fault.New(ErrInvalidBranch, "%s %s is refused: %s", field, quote(name), rule)
+}
+
+// checkRemoteName refuses what git could take for an option, a path or a URL.
+func checkRemoteName(remote string) error {
+	// An = would end the key of a setting that overrides the remote's own.
+	if brokenRule(remote) != "" || !isWord(remote) || strings.Contains(remote, "=") {
+		return fault.New(ErrInvalidRemote,
+			"%s is not a remote's name; give a configured one, such as origin, not a path or URL", quote(remote))
+	}
+	return nil
+}
+
+// checkCommitName is checkName for the commit of a pick or revert. That may also be HEAD,
+// and may end in steps back to an ancestor.
+func checkCommitName(name string) error {
+	start, stepsBack := cutStepsBack(name)
+	switch {
+	case name == "" || strings.Contains(name, "..") || len(name) > maxName || strings.Trim(stepsBack, "~^0123456789") != "":
+		return fault.New(ErrInvalidBranch,
+			"%s is not one commit; give in branch an id, a branch or tag, or a name such as HEAD~1", quote(name))
+	case start == "HEAD":
+		return nil
+	}
+	return checkName("branch", start)
+}
+
+// cutStepsBack cuts main~2 into main and ~2.
+func cutStepsBack(name string) (start, stepsBack string) {
+	if i := strings.IndexAny(name, "~^"); i > 0 {
+		return name[:i], name[i:]
+	}
+	return name, ""
 }
 
 // isWord reports whether git takes s for one operand, and never for an option.
@@ -85,7 +118,8 @@ func matchStars(pattern, s string) bool {
 		return ok && s == ""
 	}
 	for ok {
-		if part, pattern, starred = strings.Cut(pattern, "*"); !starred {
+		part, pattern, starred = strings.Cut(pattern, "*")
+		if !starred {
 			return strings.HasSuffix(s, part)
 		}
 		_, s, ok = strings.Cut(s, part)

@@ -18,6 +18,9 @@ type proposal struct {
 	// such as the ids of commits and the names of files.
 	basis string
 
+	// isNoOp says that apply will find nothing to change, so that no one need be asked.
+	isNoOp bool
+
 	// apply makes the change, and leaves any failure in the job. Nil means that there
 	// is nothing to change, and so nothing to ask.
 	apply func()
@@ -29,19 +32,16 @@ type proposal struct {
 // check only reads, and refuses through its job. It runs a second time, with a new
 // job, where a person was asked, so it must start from nothing each time.
 func (r *Repo) perform(ctx context.Context, check func(*job) proposal) error {
-	if r.cfg.Approve == nil {
-		return r.inTurn(ctx, check, func(p proposal) error {
-			p.apply()
-			return nil
-		})
-	}
-
-	var asked proposal
+	var asked *proposal
 	err := r.inTurn(ctx, check, func(p proposal) error {
-		asked = p
+		if r.cfg.Approve == nil || p.isNoOp {
+			p.apply()
+		} else {
+			asked = &p
+		}
 		return nil
 	})
-	if err != nil || asked.apply == nil {
+	if err != nil || asked == nil {
 		return err
 	}
 	// Other calls go on while the person thinks.

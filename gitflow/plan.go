@@ -15,27 +15,34 @@ type Action string
 
 // The actions of a [BranchRequest].
 const (
-	ActionList    Action = "list"    // list the local branches
-	ActionCurrent Action = "current" // name the current branch
-	ActionCreate  Action = "create"  // create Branch at Base and switch to it
-	ActionSwitch  Action = "switch"  // switch to Branch
-	ActionMerge   Action = "merge"   // merge Branch into the current branch
-	ActionRebase  Action = "rebase"  // rebase Branch onto Base
-	ActionDelete  Action = "delete"  // delete the local Branch
-	ActionPublish Action = "publish" // push Branch to the same name on Remote
+	ActionList       Action = "list"        // list the local branches, or with a glob such as origin/*, a remote's
+	ActionCurrent    Action = "current"     // name the current branch
+	ActionCreate     Action = "create"      // create Branch at Base and switch to it
+	ActionSwitch     Action = "switch"      // switch to Branch
+	ActionMerge      Action = "merge"       // merge Branch into the current branch
+	ActionRebase     Action = "rebase"      // rebase Branch onto Base
+	ActionDelete     Action = "delete"      // delete the local Branch
+	ActionPublish    Action = "publish"     // push Branch to the same name on Remote
+	ActionFetch      Action = "fetch"       // fetch Branch, or all branches, from Remote
+	ActionCherryPick Action = "cherry-pick" // copy the commit that Branch names to the current branch
+	ActionRevert     Action = "revert"      // undo the commit that Branch names with a new one
 )
 
-var actions = []Action{ActionList, ActionCurrent, ActionCreate, ActionSwitch, ActionMerge, ActionRebase, ActionDelete, ActionPublish}
+var actions = []Action{
+	ActionList, ActionCurrent, ActionCreate, ActionSwitch, ActionMerge, ActionRebase, ActionDelete, ActionPublish,
+	ActionFetch, ActionCherryPick, ActionRevert,
+}
 
-// A BranchRequest asks for one piece of branch work. Base, and the Branch of a
-// merge, may also be a remote branch, a tag or a commit id.
+// A BranchRequest asks for one piece of branch work. Base, and the Branch of a merge,
+// may also be a remote branch, a tag or a commit id. So may the Branch of a cherry-pick
+// or revert, which can also be HEAD, and can end in a step back such as ~2.
 type BranchRequest struct {
-	Action Action `json:"action" jsonschema:"create also switches; merge merges branch into the current one"`
-	Branch string `json:"branch" jsonschema:"Short name; for list an optional glob"`
-	Base   string `json:"base" jsonschema:"Start of a create or upstream of a rebase: branch, remote branch, tag or commit id. Empty: the default branch"`
-	Remote string `json:"remote" jsonschema:"Remote name for publish. Default origin"`
-	Force  bool   `json:"force" jsonschema:"Lets create reset a branch, delete drop an unmerged one, publish push with a lease. Default false"`
-	Run    bool   `json:"run" jsonschema:"Run the plan. Default false: only show it"`
+	Action Action `json:"action" jsonschema:"create also switches; merge, cherry-pick and revert apply branch to the current one"`
+	Branch string `json:"branch" jsonschema:"Short name. cherry-pick, revert: a commit. list: optional glob, such as origin/*. fetch: empty for all"`
+	Base   string `json:"base" jsonschema:"For create, rebase: branch, origin/NAME, tag or commit. Empty: the default branch"`
+	Remote string `json:"remote" jsonschema:"Empty: origin"`
+	Force  bool   `json:"force" jsonschema:"Lets create reset a branch, delete drop an unmerged one, publish push with a lease"`
+	Run    bool   `json:"run" jsonschema:"false only shows the command"`
 }
 
 // A Plan is the command that carries out a [BranchRequest].
@@ -46,8 +53,8 @@ type Plan struct {
 	Notes   []string `json:"notes"`
 }
 
-// PlanBranch validates req and returns its command. It runs nothing, and of cfg
-// reads only GitPath, DefaultBranch, ProtectedBranches and BranchPrefixes.
+// PlanBranch validates req and returns its command. It runs nothing, and of cfg reads
+// only GitPath, DefaultBranch, ProtectedBranches, LockProtected and BranchPrefixes.
 //
 // Some hazards show only in the repository. The plan's notes name the checks for
 // them, which [Repo.Branch] makes and a caller who runs Argv itself goes without.
@@ -56,121 +63,117 @@ func PlanBranch(req BranchRequest, cfg Config) (Plan, error) {
 	if err != nil {
 		return Plan{Action: req.Action}, err
 	}
-	d, err := newDraft(req, cfg)
+	err = req.validate(cfg)
 	if err != nil {
 		return Plan{Action: req.Action}, err
 	}
-	return d.unchecked(cfg), nil
+	return uncheckedPlan(req, cfg), nil
 }
 
-// A draft is a plan in parts, which the checks of a run make more exact.
-type draft struct {
-	BranchRequest          // with its defaults filled in
-	settings      []string // key=value, for git -c
-	options       []string // the subcommand and its options
-	operands      []string
-	notes         []string
-	checks        string // what a run looks at first
-	into          string // what a merge goes into, once checked
-}
-
-func newDraft(req BranchRequest, cfg Config) (*draft, error) {
-	d := &draft{BranchRequest: req}
-	d.Base, d.Remote = cmp.Or(req.Base, cfg.DefaultBranch), cmp.Or(req.Remote, "origin")
-	if err := d.validate(cfg); err != nil {
-		return nil, err
-	}
-	forced := func(plain, force string) string {
-		if d.Force {
-			return force
-		}
-		return plain
-	}
-	const inTheWay = "that no untracked or ignored file is in the way"
-	// submodule.recurse would overwrite files in submodules, which no check sees.
-	const noRecursion = "submodule.recurse=false"
-	d.operands = []string{d.Branch}
-	switch d.Action {
-	case ActionList:
-		d.options = []string{"branch", "--list", "--no-color", "--no-column", "--format=" + listFormat}
-		d.operands = []string{cmp.Or(d.Branch, "*")}
+func (req BranchRequest) validate(cfg Config) error {
+	switch req.Action {
 	case ActionCurrent:
-		d.options, d.operands = []string{"branch", "--show-current"}, nil
-	case ActionCreate:
-		// Without --no-track, a branch made from origin/main pulls from and pushes to main.
-		d.settings, d.options = []string{noRecursion}, []string{"switch", "--no-track", "--no-overwrite-ignore", forced("-c", "-C")}
-		d.operands = append(d.operands, d.Base)
-		d.checks = "which ref base names, that the branch is no symbolic ref or other work tree's, and " + inTheWay
-		if len(cfg.BranchPrefixes) > 0 && !slices.ContainsFunc(cfg.BranchPrefixes, func(p string) bool { return strings.HasPrefix(d.Branch, p) }) {
-			d.notes = append(d.notes, "Branch names here usually start with a prefix: "+text.Join(cfg.BranchPrefixes))
+		return nil
+	case ActionList:
+		if !isWord(req.Branch) || strings.Contains(req.Branch, ":") {
+			return fault.New(ErrInvalidBranch,
+				"%s is not a glob of branch names; give one such as feature/*, or none", quote(req.Branch))
 		}
-	case ActionSwitch:
-		d.settings, d.options = []string{noRecursion}, []string{"switch", "--no-overwrite-ignore"}
-		d.checks = "that the branch is no symbolic ref, and " + inTheWay
-	case ActionMerge:
-		// An autostash that does not apply again exits 0 with the edits left in a stash.
-		d.settings, d.options = []string{noRecursion}, []string{"merge", "--no-edit", "--no-autostash", "--no-overwrite-ignore"}
-		d.checks = "which ref the name means, that no setting drops a side, and " + inTheWay
-	case ActionRebase:
-		// rebase.updateRefs rewrites every branch on the way, develop included.
-		d.settings, d.options = []string{noRecursion, "rebase.updateRefs=false"}, []string{"rebase", "--no-autostash", "--no-fork-point"}
-		d.operands = []string{d.Base, d.Branch} // a full ref for the branch would detach HEAD
-		d.checks = "which ref base names, that the branch is no symbolic ref, and " + inTheWay
-	case ActionDelete:
-		d.options = []string{"branch", forced("-d", "-D")}
-		d.checks = "that the branch is no symbolic ref, nor the target of a protected one"
+		return nil
+	case ActionSwitch, ActionMerge, ActionDelete:
+		return req.validateBranch(cfg)
+	case ActionCreate, ActionRebase:
+		return cmp.Or(req.validateBranch(cfg), checkName("base", cmp.Or(req.Base, usualTrunk)))
 	case ActionPublish:
-		// A mirror remote deletes and rewrites every ref, and --no-mirror does not stop it.
-		d.settings = []string{"remote." + d.Remote + ".mirror=false"}
-		d.options = []string{"push", "--set-upstream", "--no-follow-tags", "--recurse-submodules=no"}
-		if d.Force { // a lease alone is renewed by any background fetch
-			d.options = append(d.options, "--force-with-lease", "--force-if-includes")
+		return cmp.Or(req.validateBranch(cfg), checkRemoteName(req.remote()))
+	case ActionFetch:
+		if req.Branch == "" {
+			return checkRemoteName(req.remote())
 		}
-		// With one side only, push.default or remote.*.push can send a feature to main.
-		d.operands = []string{d.Remote, headsPrefix + d.Branch + ":" + headsPrefix + d.Branch}
-		d.checks = "that the remote is a configured name that fetches into refs/remotes, and that the branch is no symbolic ref"
+		return cmp.Or(req.validateBranch(cfg), checkRemoteName(req.remote()))
+	case ActionCherryPick, ActionRevert:
+		return checkCommitName(req.Branch)
 	}
-	if d.Action == ActionMerge && req.Base != "" {
-		d.notes = append(d.notes, "base is ignored: a merge goes into the current branch.")
-	}
-	if d.Force && (d.Action == ActionSwitch || d.Action == ActionMerge || d.Action == ActionRebase) {
-		d.notes = append(d.notes, "force is ignored: it never discards edits.")
-	}
-	return d, nil
+	return invalid("action must be one of %s", text.Join(actions))
 }
 
-func (d *draft) validate(cfg Config) error {
+func (req BranchRequest) validateBranch(cfg Config) error {
+	err := checkName("branch", req.Branch)
 	switch {
-	case !slices.Contains(actions, d.Action):
-		return invalid("action must be one of %s", text.Join(actions))
-	case d.Action == ActionList && (!isWord(d.Branch) || strings.Contains(d.Branch, ":")):
-		return fault.New(ErrInvalidBranch, "%s is not a glob of branch names; give one such as feature/*, or none", quote(d.Branch))
-	case d.onlyReads():
-		return nil
-	}
-	if err := checkName("branch", d.Branch); err != nil {
+	case err != nil:
 		return err
-	}
-	if d.rewrites() && cfg.protects(d.Branch) {
-		return fault.New(ErrProtectedBranch, "%s is protected, so it is never deleted, rebased, reset or force-pushed; work on another branch and merge that", quote(d.Branch))
-	}
-	switch d.Action {
-	case ActionCreate, ActionRebase:
-		return checkName("base", d.Base)
-	case ActionPublish:
-		// An = would end the key of the setting that turns mirroring off.
-		if brokenRule(d.Remote) != "" || !isWord(d.Remote) || strings.Contains(d.Remote, "=") {
-			return fault.New(ErrInvalidRemote, "%s is not a remote's name; give a configured one, such as origin, not a path or URL", quote(d.Remote))
-		}
+	case req.rewrites() && cfg.protects(req.Branch):
+		return errRewritesProtected(req.Branch)
+	case req.Action == ActionPublish && cfg.LockProtected && cfg.protects(req.Branch):
+		return errLockedBranch(req.Branch)
 	}
 	return nil
 }
 
-func (d *draft) onlyReads() bool { return d.Action == ActionList || d.Action == ActionCurrent }
+func (req BranchRequest) remote() string { return cmp.Or(req.Remote, "origin") }
 
 // rewrites reports whether Branch can lose commits.
-func (d *draft) rewrites() bool {
-	return d.Action == ActionDelete || d.Action == ActionRebase || d.Force && (d.Action == ActionCreate || d.Action == ActionPublish)
+func (req BranchRequest) rewrites() bool {
+	switch req.Action {
+	case ActionDelete, ActionRebase:
+		return true
+	case ActionCreate, ActionPublish:
+		return req.Force
+	}
+	return false
+}
+
+// A draft is a plan in parts, which the checks of a run make more exact.
+type draft struct {
+	settings []string // key=value, for git -c
+	options  []string // the subcommand and its options
+	operands []string
+	notes    []string
+	checks   string // what a run looks at first
+}
+
+const (
+	// noRecursion keeps git from overwriting files in submodules, which no check sees.
+	noRecursion = "submodule.recurse=false"
+
+	nothingInTheWay = "that no untracked or ignored file is in the way"
+)
+
+// newDraft returns the command for a valid request.
+func newDraft(req BranchRequest, cfg Config) *draft {
+	var d *draft
+	base := cmp.Or(req.Base, cfg.DefaultBranch, usualTrunk)
+	switch req.Action {
+	case ActionList:
+		d = draftList(req)
+	case ActionCurrent:
+		d = &draft{options: []string{"branch", "--show-current"}}
+	case ActionCreate:
+		d = draftCreate(req, base, cfg.BranchPrefixes)
+	case ActionSwitch:
+		d = draftSwitch(req)
+	case ActionMerge:
+		d = draftMerge(req)
+	case ActionRebase:
+		d = draftRebase(req, base)
+	case ActionDelete:
+		d = draftDelete(req)
+	case ActionPublish:
+		d = draftPublish(req)
+	case ActionFetch:
+		d = draftFetch(req)
+	default:
+		d = draftPick(req)
+	}
+
+	intoCurrent := slices.Contains([]Action{ActionMerge, ActionCherryPick, ActionRevert}, req.Action)
+	if intoCurrent && req.Base != "" {
+		d.notes = append(d.notes, "base is ignored: a "+string(req.Action)+" goes into the current branch.")
+	}
+	if req.Force && (intoCurrent || req.Action == ActionSwitch || req.Action == ActionRebase) {
+		d.notes = append(d.notes, "force is ignored: it never discards edits.")
+	}
+	return d
 }
 
 // args returns what follows the program in the argv.
@@ -182,16 +185,16 @@ func (d *draft) args() []string {
 	return slices.Concat(args, d.options, d.operands)
 }
 
-func (d *draft) plan(cfg Config) Plan {
+func (d *draft) plan(action Action, cfg Config) Plan {
 	c := toolbelt.Command{Argv: append([]string{cfg.GitPath}, d.args()...)}
-	return Plan{Action: d.Action, Argv: c.Argv, Command: c.String(), Notes: d.notes}
+	return Plan{Action: action, Argv: c.Argv, Command: c.String(), Notes: d.notes}
 }
 
-// unchecked is the plan as it stands before a run.
-func (d *draft) unchecked(cfg Config) Plan {
-	p := d.plan(cfg)
+// uncheckedPlan is the plan as it stands before a run.
+func uncheckedPlan(req BranchRequest, cfg Config) Plan {
+	d := newDraft(req, cfg)
 	if d.checks != "" {
-		p.Notes = append(slices.Clip(p.Notes), "Checks still to come, which only a run makes: "+d.checks+".")
+		d.notes = append(d.notes, "Checks still to come, which only a run makes: "+d.checks+".")
 	}
-	return p
+	return d.plan(req.Action, cfg)
 }

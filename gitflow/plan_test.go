@@ -56,7 +56,7 @@ var plans = []struct {
 }{
 	{"create starts at the default branch", request{Action: "create", Branch: "fix/a"}, "git -c submodule.recurse=false switch --no-track --no-overwrite-ignore -c fix/a main", ""},
 	{"a shown command is quoted", request{Action: "delete", Branch: "fix/a;$(b)", Force: true}, "git branch -D 'fix/a;$(b)'", ""},
-	{"force is only a lease", request{Action: "publish", Branch: "a", Remote: "up", Force: true}, "git -c remote.up.mirror=false push --set-upstream --no-follow-tags --recurse-submodules=no --force-with-lease --force-if-includes up refs/heads/a:refs/heads/a", ""},
+	{"force is only a lease", request{Action: "publish", Branch: "a", Remote: "up", Force: true}, "git -c remote.up.mirror=false push --porcelain --set-upstream --no-follow-tags --recurse-submodules=no --force-with-lease --force-if-includes up refs/heads/a:refs/heads/a", ""},
 	{"a name near a protected one is free", request{Action: "delete", Branch: "releases/main"}, "git branch -d releases/main", ""},
 	{"a name at the limit", request{Action: "delete", Branch: strings.Repeat("a", 4096)}, "git branch -d " + strings.Repeat("a", 4096), ""},
 	{"a name past the limit", request{Action: "delete", Branch: strings.Repeat("a", 4097)}, "", gitflow.ErrInvalidBranch},

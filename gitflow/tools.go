@@ -29,11 +29,13 @@ func message(summary string, err error) string {
 // clip keeps the end of each stream, where git's verdict stands, so that a talkative
 // hook leaves room for the rest of a result.
 func (o Outcome) clip(budget int) (clipped Outcome, cut bool) {
-	clipped = o
-	for _, stream := range []*string{&clipped.Stdout, &clipped.Stderr} {
-		if over := len(*stream) - budget/8; over > 0 {
-			*stream = "…" + strings.ToValidUTF8((*stream)[over:], "")
-		}
-	}
+	clipped = Outcome{ExitCode: o.ExitCode, Stdout: keepEnd(o.Stdout, budget/8), Stderr: keepEnd(o.Stderr, budget/8)}
 	return clipped, clipped != o
+}
+
+func keepEnd(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
+	return "…" + strings.ToValidUTF8(s[len(s)-limit:], "")
 }

@@ -1,9 +1,7 @@
 package gitflow
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/internal/jsontool"
@@ -11,18 +9,19 @@ import (
 
 // branchTools returns git_branch_plan.
 func (r *Repo) branchTools() []toolbelt.Tool {
-	const code = toolbelt.ErrInvalidArguments
-	budget, readOnly := r.cfg.MaxResultBytes, r.cfg.ReadOnly
-	return []toolbelt.Tool{
-		jsontool.New(jsontool.Spec[branchPayload]{
-			Name: "git_branch_plan",
-			Description: "Plans one git branch action as a validated command, and runs it if run is true. " +
-				"Use it to list, create, switch, merge, rebase, delete or publish branches. " +
-				"It never deletes or rewrites a protected branch or loses an uncommitted or ignored file, even with force.",
-			ReadOnly: readOnly, Destructive: !readOnly, OpenWorld: !readOnly,
-			Enums: []jsontool.Enum{jsontool.EnumOf(code, actions...)}, Budget: budget, Blank: jsontool.Always(branchPayload{BranchResult: BranchResult{Outcome: notRun}}),
-		}, r.branchTool),
+	spec := jsontool.Spec[branchPayload]{
+		Name: "git_branch_plan",
+		Description: "Plans one git branch action, and runs it if run is true. " +
+			"Even with force it never deletes or rewrites a protected branch, or loses an uncommitted or ignored file. " +
+			"To pull: fetch, then merge origin/NAME.",
+		ReadOnly:    r.cfg.ReadOnly,
+		Destructive: !r.cfg.ReadOnly,
+		OpenWorld:   !r.cfg.ReadOnly,
+		Enums:       []jsontool.Enum{jsontool.EnumOf(toolbelt.ErrInvalidArguments, actions...)},
+		Budget:      r.cfg.MaxResultBytes,
+		Blank:       jsontool.Always(branchPayload{BranchResult: BranchResult{Outcome: notRun}}),
 	}
+	return []toolbelt.Tool{jsontool.New(spec, r.branchTool)}
 }
 
 type branchPayload struct {
@@ -32,26 +31,32 @@ type branchPayload struct {
 }
 
 func (r *Repo) branchTool(ctx context.Context, req BranchRequest) jsontool.Reply[branchPayload] {
-	result, err := r.Branch(ctx, req)
-	all := branchPayload{BranchResult: result, RunRequested: req.Run}
+	result, summary, err := r.branch(ctx, req)
+	reply := jsontool.Reply[branchPayload]{
+		Payload: branchPayload{BranchResult: result, RunRequested: req.Run},
+		Message: message(summary, err),
+		Err:     err,
+	}
+	payload := &reply.Payload
 	if err != nil {
-		all.Errors = []string{err.Error()}
+		payload.Errors = []string{err.Error()}
 	}
-	said := message(cmp.Or(result.did, planned(req.Action)), err)
-	if clipped, cut := result.clip(r.cfg.MaxResultBytes); cut {
-		all.Outcome, all.Truncated, said = clipped, true, said+"; only the end of git's output is shown"
+	if result.Branches != nil { // they say all that git printed
+		payload.Stdout = ""
 	}
-	items := len(result.Branches) + len(result.Conflicted) // one of them is empty
-	return jsontool.Reply[branchPayload]{
-		Payload: all, Message: said, Err: err, Items: items,
-		Keep: func(n int) jsontool.Reply[branchPayload] {
-			cut, rest := all, "git_conflicts has the rest"
-			if cut.Truncated = true; len(cut.Branches) > 0 {
-				cut.Branches, rest = cut.Branches[:n], "give a glob in branch for the rest"
-			} else {
-				cut.Conflicted = cut.Conflicted[:n]
-			}
-			return jsontool.Reply[branchPayload]{Payload: cut, Message: fmt.Sprintf("%s; %d of %d are listed, so %s", said, n, items, rest)}
-		},
+	if clipped, cut := payload.clip(r.cfg.MaxResultBytes); cut {
+		payload.Outcome, payload.Truncated = clipped, true
+		reply.Message += "; only the end of git's output is shown"
 	}
+
+	reply = jsontool.CutList(reply, "branches", "give a glob in branch for the rest",
+		func(p *branchPayload) *[]Branch { return &p.Branches })
+	reply = jsontool.CutList(reply, "conflicted files", "git_conflicts has the rest",
+		func(p *branchPayload) *[]string { return &p.Conflicted })
+	reply = jsontool.CutList(reply, "moved branches", "list the remote's branches for the rest",
+		func(p *branchPayload) *[]string { return &p.Moved })
+	reply = jsontool.CutList(reply, "pruned branches", "the rest are gone too",
+		func(p *branchPayload) *[]string { return &p.Pruned })
+	return jsontool.CutList(reply, "new tags", "the rest were fetched too",
+		func(p *branchPayload) *[]string { return &p.NewTags })
 }

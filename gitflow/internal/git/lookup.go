@@ -2,6 +2,7 @@ package git
 
 import (
 	"cmp"
+	"path/filepath"
 	"strings"
 
 	"github.com/toolbelt/toolbelt"
@@ -23,6 +24,20 @@ func (s *Session) EnterWorkTree() {
 	}
 	s.Refuse(toolbelt.ErrNotFound,
 		"%s is not in a work tree whose top git can find; check Config.Dir", Quote(s.options.Dir))
+}
+
+// CommonDir returns the git folder that all work trees share. It needs EnterWorkTree.
+func (s *Session) CommonDir() string {
+	dir := s.LookUp("rev-parse", "--git-common-dir")
+	if filepath.IsAbs(dir) {
+		return dir
+	}
+	return filepath.Join(s.Dir, dir)
+}
+
+// EmptyTree returns the id of the tree with no file, which depends on the repository's hash.
+func (s *Session) EmptyTree() string {
+	return s.LookUp("hash-object", "-t", "tree", "--stdin")
 }
 
 // CommitID returns the id of the commit that revision names, or "".

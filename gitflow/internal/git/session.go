@@ -6,7 +6,7 @@ package git
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -42,8 +42,9 @@ type Session struct {
 	// FromSubfolder says that Options.Dir lies below Dir.
 	FromSubfolder bool
 
-	ctx     context.Context
-	options Options
+	ctx        context.Context
+	options    Options
+	isDetached bool
 }
 
 // NewSession returns a session whose commands end with ctx.
@@ -59,10 +60,11 @@ func (s *Session) Fresh() *Session {
 }
 
 // Detached is Fresh, and also outlives the call's context. It is for putting things
-// in order after a stop. Each command still has its time limit.
+// in order after a stop. Unless Options.Timeout is set, each command gets a minute.
 func (s *Session) Detached() *Session {
 	detached := s.Fresh()
 	detached.ctx = context.WithoutCancel(s.ctx)
+	detached.isDetached = true
 	return detached
 }
 
@@ -89,6 +91,9 @@ func (s *Session) Run(c toolbelt.Command, tolerated ...int) toolbelt.Output {
 		return toolbelt.Output{ExitCode: -1}
 	}
 
+	if s.isDetached && s.options.Timeout == 0 {
+		c.Timeout = min(c.Timeout, time.Minute)
+	}
 	out, err := s.options.Run(s.ctx, c)
 	if err != nil {
 		out.ExitCode = -1
@@ -102,14 +107,30 @@ func (s *Session) Run(c toolbelt.Command, tolerated ...int) toolbelt.Output {
 }
 
 func executorFailure(c toolbelt.Command, err error) error {
-	code, err := fault.Coded(maskedError{err})
-	stopped := code == toolbelt.ErrTimeout || code == toolbelt.ErrCanceled || code == toolbelt.ErrCommandFailed
-	if c.ReadOnly || !stopped {
-		return err
+	_, err = fault.Coded(maskedError{err})
+	if !c.ReadOnly && wasStopped(err) {
+		return &StopError{Cause: err}
 	}
-	return fmt.Errorf("%w; the step may have taken effect and the work tree may be half changed, "+
-		"so look before going on", err)
+	return err
 }
+
+// wasStopped reports whether an Executor's error is that of a process that a timeout, the
+// host or another signal ended.
+func wasStopped(err error) bool {
+	return errors.Is(err, toolbelt.ErrTimeout) || errors.Is(err, toolbelt.ErrCanceled) ||
+		errors.Is(err, toolbelt.ErrCommandFailed)
+}
+
+// A StopError is the failure of a changing command that was ended at an unknown point.
+type StopError struct {
+	Cause error
+}
+
+func (e *StopError) Error() string {
+	return e.Cause.Error() + "; the step may have taken effect, or half of it, so look with git_status before going on"
+}
+
+func (e *StopError) Unwrap() error { return e.Cause }
 
 // Output returns the whole of what c prints, or "" where the session has failed.
 func (s *Session) Output(c toolbelt.Command, tolerated ...int) string {

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
 )
@@ -75,4 +76,31 @@ func folders(name string) iter.Seq[string] {
 			}
 		}
 	}
+}
+
+// touches returns a test of whether the step may write or remove a path.
+func (f Footprint) touches() func(name string) bool {
+	touched := map[string]bool{}
+	for _, c := range slices.Concat(f.Written, f.targets()) {
+		touched[c.OldPath] = true
+		touched[c.Path] = true
+	}
+	// Their change to a file follows our rename, and our new file their renamed folder.
+	for _, c := range f.Ours {
+		touched[c.Path] = true
+	}
+	return func(name string) bool {
+		original, isAside := putAsideFrom(name)
+		return touched[name] || isAside && touched[original]
+	}
+}
+
+// putAsideFrom returns the path for which a merge would use name. Where a file meets a
+// folder, it writes the file to path~HEAD or the like.
+func putAsideFrom(name string) (original string, ok bool) {
+	i := strings.LastIndexByte(name, '~')
+	if i <= 0 || len(name)-i <= len("HEAD") {
+		return "", false
+	}
+	return name[:i], true
 }

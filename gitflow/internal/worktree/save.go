@@ -99,8 +99,7 @@ func hashFiles(s *git.Session, c toolbelt.Command, paths []string) map[string]st
 
 // linkTarget returns where a symbolic link points, which hash-object would follow.
 func linkTarget(s *git.Session, name string) string {
-	emptyTree := s.LookUp("hash-object", "-t", "tree", "--stdin")
-	patch := s.OverPaths(s.ReadCommand("diff-index", "--patch", "--text", emptyTree), []string{name})
+	patch := s.OverPaths(s.ReadCommand("diff-index", "--patch", "--text", s.EmptyTree()), []string{name})
 	_, added, _ := strings.Cut(patch, " @@\n+")
 	added = strings.TrimSuffix(added, "\n"+porcelain.NoNewline)
 	return strings.ReplaceAll(added, "\n+", "\n")

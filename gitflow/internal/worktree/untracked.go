@@ -97,9 +97,8 @@ func (u *untracked) add(prefix, listing string) {
 			continue
 		}
 		u.files[u.key(name)] = name
-		// Where a file meets a folder, a merge writes the file to name~HEAD or the like.
-		if i := strings.LastIndexByte(name, '~'); u.merges && i > 0 && len(name)-i > len("HEAD") {
-			u.files[u.key(name[:i])] = name
+		if original, isAside := putAsideFrom(name); isAside && u.merges {
+			u.files[u.key(original)] = name
 		}
 	}
 }

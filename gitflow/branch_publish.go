@@ -1,0 +1,102 @@
+package gitflow
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/gitflow/internal/git"
+	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
+)
+
+const noSubmodulePush = "--recurse-submodules=no"
+
+func draftPublish(req BranchRequest) *draft {
+	ref := headsPrefix + req.Branch
+	d := &draft{
+		// A mirror remote deletes and rewrites every ref, and --no-mirror does not stop it.
+		settings: []string{"remote." + req.remote() + ".mirror=false"},
+		options:  []string{"push", "--porcelain", "--set-upstream", "--no-follow-tags", noSubmodulePush},
+		// With one side only, push.default or remote.*.push can send a feature to main.
+		operands: []string{req.remote(), ref + ":" + ref},
+		checks: "that the remote is a configured name that fetches into refs/remotes, " +
+			"and that the branch is no symbolic ref",
+	}
+	if req.Force { // a lease alone is renewed by any background fetch
+		d.options = append(d.options, "--force-with-lease", "--force-if-includes")
+	}
+	return d
+}
+
+func (b *branchRun) checkPublish() branchStep {
+	branch, remote := b.req.Branch, b.req.remote()
+	ref := headsPrefix + branch
+	tip := b.existingBranchTip()
+	b.guardLocked(branch)
+	settings := b.remoteSettings(remote)
+
+	// A push also moves the local ref that the branch is fetched into.
+	for _, refspec := range settings["remote."+remote+".fetch"] {
+		tracking := fetchedInto(refspec, ref)
+		if tracking != "" && (!strings.HasPrefix(tracking, remotesPrefix) || b.SymbolicTarget(tracking) != "") {
+			b.Refuse(ErrInvalidRemote,
+				"a push to %s would also move %s, which is no plain remote-tracking ref; "+
+					"ask the user to mend the remote's fetch refspec", quote(remote), quote(tracking))
+		}
+	}
+	// Submodules are never pushed, but an owner who wants them on the remote first gets git's check.
+	if slices.Contains([]string{"check", "on-demand"}, last(settings["push.recursesubmodules"])) {
+		b.draft.options[slices.Index(b.draft.options, noSubmodulePush)] = "--recurse-submodules=check"
+	}
+	if b.req.Force || b.cfg.LockProtected {
+		b.guardAliases(branch, b.remoteAliases(remote))
+	}
+
+	question := fmt.Sprintf("Push the branch %s, at %s, to %s.", branch, shortID(tip), remote)
+	if b.req.Force {
+		question = fmt.Sprintf("Force-push the branch %s, at %s, to %s, replacing its commits there.",
+			branch, shortID(tip), remote)
+	}
+	return branchStep{
+		question: question,
+		basis:    fmt.Sprint(tip, settings["remote."+remote+".url"], settings["remote."+remote+".pushurl"]),
+		describe: func(_ *job, out toolbelt.Output) string {
+			if porcelain.ParsePush(string(out.Stdout), ref).UpToDate {
+				return fmt.Sprintf("%s is already up to date on %s", branch, remote)
+			}
+			return fmt.Sprintf("pushed %s to %s", branch, remote)
+		},
+		explain: func(_ *job, out toolbelt.Output, failure error) error {
+			return b.explainRejection(porcelain.ParsePush(string(out.Stdout), ref), failure)
+		},
+	}
+}
+
+func (b *branchRun) explainRejection(push porcelain.Push, failure error) error {
+	advice := fmt.Sprintf("the remote branch has commits that this one lacks, so fetch, and merge %s/%s first",
+		b.req.remote(), b.req.Branch)
+	switch {
+	case push.Refused != "":
+		return advise(failure, "the remote refused it: "+git.Printable([]byte(push.Refused)))
+	case !push.Rejected:
+		return failure
+	case !b.req.Force && !b.protects(b.req.Branch):
+		advice += "; or if you rewrote your own commits, call again with force true"
+	}
+	return advise(failure, advice)
+}
+
+// remoteAliases returns the symbolic refs that the remote discloses. One that cannot
+// be read (128) may still take a push.
+func (j *job) remoteAliases(remote string) []alias {
+	list := j.RemoteCommand("-c", "protocol.version=2", "ls-remote", "--symref", "--heads", remote)
+	var aliases []alias
+	for _, line := range porcelain.Split(j.Output(list, 128), "\n") {
+		if link, ok := strings.CutPrefix(line, "ref: "); ok {
+			target, name, _ := strings.Cut(link, "\t")
+			aliases = append(aliases, newAlias(name, target))
+		}
+	}
+	return aliases
+}

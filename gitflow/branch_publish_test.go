@@ -1,0 +1,183 @@
+package gitflow_test
+
+import (
+	"testing"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/gitflow"
+)
+
+func TestPublish(t *testing.T) {
+	t.Parallel()
+	const (
+		trunk  = "up rev-parse main"
+		pushed = `test "$(up rev-parse refs/heads/topic)" = "$(git rev-parse refs/heads/topic)"`
+		all    = "up for-each-ref; git for-each-ref refs/heads"
+	)
+	plain, forced := run("publish", "branch", "topic"), run("publish", "branch", "topic", "force", true)
+	play(t, branchTool, "diverge; remote", []scenario{
+		{
+			name:   "sets the upstream",
+			args:   plain,
+			verify: pushed + `; test "$(git config branch.topic.merge)" = refs/heads/topic`,
+		},
+		{
+			name:   "a plain push may go to main",
+			setup:  "put next 1",
+			args:   run("publish", "branch", "main"),
+			verify: "up cat-file -e main:next",
+		},
+		{
+			name:  "a rewritten main is rejected",
+			setup: "git commit -q --amend -m x",
+			args:  run("publish", "branch", "main"),
+			want:  failed,
+			keeps: trunk,
+		},
+		{
+			name:  "a replaced parent is no fast-forward",
+			setup: "git commit -q --amend -m x; git replace --graft main origin/main",
+			args:  run("publish", "branch", "main"),
+			want:  failed,
+			keeps: trunk,
+		},
+		{
+			name:  "nor is a grafted one",
+			setup: "git commit -q --amend -m x; echo $(git rev-parse main origin/main) > .git/info/grafts",
+			args:  run("publish", "branch", "main"),
+			want:  failed,
+			keeps: trunk,
+		},
+		{
+			name:  "a forcing push refspec does not apply",
+			setup: "git commit -q --amend -m x; git config remote.origin.push '+refs/heads/*:refs/heads/*'",
+			args:  run("publish", "branch", "main"),
+			want:  failed,
+			keeps: trunk,
+		},
+		{
+			name:   "push.default does not redirect",
+			setup:  "git branch -qu origin/main topic; git config push.default upstream",
+			args:   forced,
+			keeps:  trunk,
+			verify: pushed,
+		},
+		{
+			name:   "a push refspec does not redirect",
+			setup:  "git config remote.origin.push +refs/heads/topic:refs/heads/main",
+			args:   plain,
+			keeps:  trunk,
+			verify: pushed,
+		},
+		{
+			name:   "a mirror gets one branch",
+			setup:  "git push -q origin main:develop; git config remote.origin.mirror true",
+			args:   plain,
+			keeps:  "up rev-parse develop",
+			verify: pushed,
+		},
+		{
+			name:   "tags stay here",
+			setup:  "git tag -am x v1 topic; git config push.followTags true",
+			args:   plain,
+			keeps:  "up tag",
+			verify: pushed,
+		},
+		{
+			name:   "force replaces one's own commits",
+			setup:  "git push -q origin topic; git rebase -q main topic",
+			args:   forced,
+			verify: pushed,
+		},
+		{
+			name:  "force spares fetched commits of others",
+			setup: "git push -q origin topic; up branch -f topic main; git fetch -q",
+			args:  forced,
+			want:  failed,
+			keeps: all,
+		},
+		{
+			name:  "a path is no remote",
+			setup: "git init -q --bare stray",
+			args:  run("publish", "branch", "topic", "remote", "stray"),
+			want:  gitflow.ErrInvalidRemote,
+			keeps: "git -C stray for-each-ref",
+		},
+		{
+			name:  "a group is no remote",
+			setup: "git config remotes.origin 'a b'",
+			args:  plain,
+			want:  gitflow.ErrInvalidRemote,
+			keeps: all,
+		},
+		{
+			name:  "a fetch refspec into branches is refused",
+			setup: "git config remote.origin.fetch '+refs/heads/*:refs/heads/release/*'",
+			args:  plain,
+			want:  gitflow.ErrInvalidRemote,
+			keeps: all,
+		},
+		{
+			name:   "a fetch refspec for notes is harmless",
+			setup:  "git config --add remote.origin.fetch '+refs/notes/*:refs/notes/*'",
+			args:   plain,
+			verify: pushed,
+		},
+		{
+			name:  "a tracking ref that points at main is refused",
+			setup: "git symbolic-ref refs/remotes/origin/topic refs/heads/main",
+			args:  plain,
+			want:  gitflow.ErrInvalidRemote,
+			keeps: all,
+		},
+		{
+			name:  "a symbolic ref that the remote discloses is refused",
+			setup: "up symbolic-ref refs/heads/topic refs/heads/main; git fetch -q",
+			args:  forced,
+			want:  protected,
+			keeps: all,
+		},
+		{
+			name:  "a tag is no branch",
+			setup: "git tag v1",
+			args:  run("publish", "branch", "v1"),
+			want:  toolbelt.ErrNotFound,
+			keeps: all,
+		},
+		{
+			name:   "the check for submodules does not get in the way",
+			setup:  "git config push.recurseSubmodules on-demand",
+			args:   plain,
+			verify: pushed,
+		},
+		{
+			name:  "a rejected push says to fetch",
+			setup: "git push -q origin topic; up branch -f topic main",
+			args:  plain,
+			want:  failed,
+			says:  "so fetch, and merge origin/topic first",
+			keeps: all,
+		},
+		{
+			name:  "a remote's refusal is passed on",
+			setup: "up config receive.hideRefs refs/heads/topic",
+			args:  plain,
+			want:  failed,
+			says:  "the remote refused it: .*hidden ref",
+			keeps: all,
+		},
+		{
+			name:   "a hook cannot pass a push off as needless",
+			setup:  "hook pre-push 'echo Everything up-to-date'",
+			args:   plain,
+			says:   "^pushed topic to origin$",
+			verify: pushed,
+		},
+		{
+			name: "an unknown remote gets the names of the known",
+			args: run("publish", "branch", "topic", "remote", "upstream"),
+			want: gitflow.ErrInvalidRemote,
+			says: `the remotes here are "origin"`,
+		},
+	})
+}
