@@ -80,14 +80,3 @@ func (r *Repo) inTurn(ctx context.Context, check func(*job) proposal, next func(
 	j.Fail(next(p))
 	return j.Err
 }
-
-// takeTurn waits until no other call is changing the repository. The caller ends
-// its turn with done.
-func (r *Repo) takeTurn(ctx context.Context) (done func(), err error) {
-	select {
-	case r.turn <- struct{}{}:
-		return func() { <-r.turn }, nil
-	case <-ctx.Done():
-		return nil, fault.Context(ctx)
-	}
-}

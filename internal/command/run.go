@@ -1,5 +1,4 @@
-// Package command runs local processes within bounds of time and memory, and
-// cleans what they print.
+// Package command runs local processes within bounds of time and memory.
 package command
 
 import (

@@ -6,7 +6,6 @@ import (
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
-	"github.com/toolbelt/toolbelt/internal/command"
 	"github.com/toolbelt/toolbelt/internal/secret"
 	"github.com/toolbelt/toolbelt/internal/text"
 )
@@ -54,7 +53,7 @@ func Complaint(out toolbelt.Output) string {
 func Printable(stream []byte) string {
 	var shown strings.Builder
 	for line := range strings.Lines(strings.ReplaceAll(string(stream), "\r\n", "\n")) {
-		line = command.StripControls(line[strings.LastIndexByte(line, '\r')+1:])
+		line = text.StripControls(line[strings.LastIndexByte(line, '\r')+1:])
 		if !strings.HasPrefix(line, "hint:") {
 			shown.WriteString(line)
 		}

@@ -3,6 +3,7 @@ package worktree
 import (
 	"fmt"
 	"math"
+	"strconv"
 	"strings"
 
 	"github.com/toolbelt/toolbelt"
@@ -13,6 +14,9 @@ import (
 // savedRef names the latest saved content, and its reflog keeps the earlier from
 // garbage collection.
 const savedRef = "refs/gitflow/saved"
+
+// absentLabel starts the line of a save's message that names a file which was not there.
+const absentLabel = "Absent: "
 
 // Save writes a commit that holds entries byte for byte as they are on disk. Its
 // parent holds their staged versions. It returns "" where there is nothing to save.
@@ -30,12 +34,35 @@ func SaveEdits(s *git.Session) (commit string) {
 // SaveRead is Save for a caller that has read some of the files: contents holds their
 // bytes by path. That spares a loose object for each.
 func SaveRead(s *git.Session, entries []porcelain.Entry, contents map[string]string) (commit string) {
+	return save(s, entries, contents, nil)
+}
+
+// SaveWithAbsent is Save, and also records that no file stands at the paths absent.
+func SaveWithAbsent(s *git.Session, entries []porcelain.Entry, absent []string) (commit string) {
+	return save(s, entries, nil, absent)
+}
+
+// Absent returns the paths that the message of a save records as having no file.
+func Absent(message string) (paths []string) {
+	for _, line := range porcelain.Split(message, "\n") {
+		quoted, isLabeled := strings.CutPrefix(line, absentLabel)
+		name, err := strconv.Unquote(quoted)
+		if isLabeled && err == nil {
+			paths = append(paths, name)
+		}
+	}
+	return paths
+}
+
+func save(s *git.Session, entries []porcelain.Entry, contents map[string]string, absent []string) (commit string) {
 	// These are the file commands of git fast-import, for each of the two commits.
 	var staged, onDisk strings.Builder
 	var files []porcelain.Entry
+	isStaged := map[string]bool{}
 	for _, e := range entries {
 		if index := e.Index; e.Staged() && index.Mode != porcelain.ModeAbsent {
 			fmt.Fprintf(&staged, "M %s %s %s\n", index.Mode, index.ID, porcelain.QuotePath(e.Path))
+			isStaged[e.Path] = true
 		}
 		content, isRead := contents[e.Path]
 		switch {
@@ -55,8 +82,16 @@ func SaveRead(s *git.Session, entries []porcelain.Entry, contents map[string]str
 	for _, e := range files {
 		fmt.Fprintf(&onDisk, "M %s %s %s\n", e.DiskMode, ids[e.Path], porcelain.QuotePath(e.Path))
 	}
-	if staged.Len()+onDisk.Len() == 0 {
+	if staged.Len()+onDisk.Len()+len(absent) == 0 {
 		return ""
+	}
+	message := []string{"Uncommitted content", ""}
+	var deletions strings.Builder // or the second commit would inherit the staged version
+	for _, name := range absent {
+		message = append(message, absentLabel+porcelain.QuotePath(name))
+		if isStaged[name] {
+			fmt.Fprintf(&deletions, "D %s\n", porcelain.QuotePath(name))
+		}
 	}
 
 	// Through a symbolic ref, the save itself would overwrite a branch.
@@ -66,10 +101,13 @@ func SaveRead(s *git.Session, entries []porcelain.Entry, contents map[string]str
 	}
 	const commitFormat = "commit " + savedRef + "\nmark :%d\ncommitter gitflow <> now\ndata <<END\n%s\nEND\n%s\n"
 	script := fmt.Sprintf(commitFormat, 1, "Staged content", &staged) +
-		fmt.Sprintf(commitFormat, 2, "Uncommitted content", &onDisk) +
+		fmt.Sprintf(commitFormat, 2, strings.Join(message, "\n"), deletions.String()+onDisk.String()) +
 		"get-mark :2\ndone\n"
-	fastImport := s.ChangeCommand("-c", "core.logAllRefUpdates=always",
-		"fast-import", "--quiet", "--force", "--done", "--date-format=now")
+	// Compression and deltas would double the time. Without the threshold, glibc gives its
+	// heap back after each object, which doubles it again.
+	fastImport := s.ChangeCommand("-c", "core.logAllRefUpdates=always", "-c", "pack.compression=0",
+		"fast-import", "--quiet", "--force", "--done", "--date-format=now", "--depth=0")
+	fastImport.Env = append(fastImport.Env, "MALLOC_TRIM_THRESHOLD_=4194304")
 	return strings.TrimSpace(s.Output(git.WithInput(fastImport, script)))
 }
 
