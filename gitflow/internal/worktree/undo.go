@@ -108,7 +108,7 @@ func hiddenWrites(s *git.Session, f Footprint) []porcelain.Entry {
 func resetIndex(s *git.Session, entries []porcelain.Entry) {
 	tree := "HEAD"
 	if s.CommitID(tree) == "" {
-		tree = "--empty"
+		tree = s.EmptyTree()
 	}
 	s.Run(s.ChangeCommand("read-tree", "--reset", "--no-recurse-submodules", tree))
 
