@@ -2,6 +2,8 @@ package gitflow
 
 import (
 	"cmp"
+	"iter"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -49,12 +51,7 @@ func (j *job) planAbort(s snapshot) resolutionStep {
 		halfMade = j.interruptedChanges(s)
 	}
 	leftovers := slices.Concat(j.setAsideByGit(s.conflicted), j.leftByGit(slices.Concat(reset, halfMade), interrupted))
-	isLeftover := pathspec.Of(porcelain.Paths(leftovers)...)
-	worktree.GuardUntracked(j.Session, worktree.Footprint{
-		Written: slices.DeleteFunc(slices.Clone(reset), func(c porcelain.Change) bool { return isLeftover[c.Path] }),
-		Missing: porcelain.MissingPaths(s.entries),
-		Reset:   true,
-	})
+	j.guardReset(reset, porcelain.MissingPaths(s.entries), porcelain.Paths(leftovers))
 	step.atRisk = slices.Concat(s.entries, worktree.HiddenEdits(j.Session), leftovers)
 
 	step.commands = []toolbelt.Command{j.lockIndexCommand()}
@@ -62,7 +59,7 @@ func (j *job) planAbort(s snapshot) resolutionStep {
 		step.commands = append(step.commands, s.record.MarkAborting(j.Session))
 	}
 	// Git removes only what the index holds, and most aborts fail on a file that differs from it.
-	adopted := slices.Concat(porcelain.Paths(leftovers), editedAmong(s, slices.Concat(reset, halfMade)))
+	adopted := slices.Concat(editedAmong(s, slices.Concat(reset, halfMade)), porcelain.Paths(leftovers))
 	if len(adopted) > 0 && s.operation != OperationBisect {
 		step.commands = append(step.commands, git.WithInput(j.ChangeCommand(stagePaths...), nulEnded(adopted)))
 	}
@@ -75,6 +72,24 @@ func (j *job) planAbort(s snapshot) resolutionStep {
 	}
 	step.commands = append(step.commands, j.ChangeCommand(append(noRecursion, s.operation.abortArgs()...)...))
 	return step
+}
+
+// guardReset refuses a reset that would write over any untracked file but the leftovers.
+func (j *job) guardReset(reset []porcelain.Change, missing, leftovers []string) {
+	isLeftover := pathspec.Of(leftovers...)
+	withLeftovers := foldersOf(slices.Values(leftovers))
+	needsGuard := func(path string) bool {
+		if !withLeftovers[path+"/"] {
+			return !isLeftover[path]
+		}
+		inside := porcelain.Split(j.OverPaths(j.ListCommand("ls-files", "-z", "--others"), []string{path}), "\x00")
+		return slices.ContainsFunc(inside, func(name string) bool { return !isLeftover[name] })
+	}
+	worktree.GuardUntracked(j.Session, worktree.Footprint{
+		Written: slices.DeleteFunc(slices.Clone(reset), func(c porcelain.Change) bool { return !needsGuard(c.Path) }),
+		Missing: slices.DeleteFunc(missing, func(path string) bool { return !needsGuard(path) }),
+		Reset:   true,
+	})
 }
 
 // abortTarget returns the commit to which an abort resets the files, and moves the branch back.
@@ -135,7 +150,7 @@ func (j *job) leftByGit(changes []porcelain.Change, interrupted bool) []porcelai
 		return nil
 	}
 	isWritten := func(name string) bool { return written[name] != nil }
-	untracked := j.untrackedEntries(j.untrackedWhere(isWritten, foldersOf(written)))
+	untracked := j.untrackedEntries(j.untrackedWhere(isWritten, foldersOf(maps.Keys(written))))
 	files := porcelain.Filter(untracked, func(e porcelain.Entry) bool { return e.DiskMode.IsRegular() })
 	ids := content.IDs(j.Session, porcelain.Paths(files))
 	if !interrupted || len(untracked) == 0 {
@@ -155,8 +170,8 @@ func hasID(objects []porcelain.Object, id string) bool {
 	return slices.ContainsFunc(objects, func(o porcelain.Object) bool { return o.ID == id })
 }
 
-// foldersOf returns the folders that lead to the keys of paths, each with a slash at its end.
-func foldersOf(paths map[string][]porcelain.Object) map[string]bool {
+// foldersOf returns the folders that lead to paths, each with a slash at its end.
+func foldersOf(paths iter.Seq[string]) map[string]bool {
 	folders := map[string]bool{}
 	for name := range paths {
 		for folder := path.Dir(name); folder != "." && !folders[folder+"/"]; folder = path.Dir(folder) {

@@ -75,6 +75,26 @@ func TestAnInterruptedStepIsRefusedAndCanBeAborted(t *testing.T) {
 	}
 }
 
+func TestAbortClearsAFolderThatGitHadPutInAFilesPlace(t *testing.T) {
+	t.Parallel()
+	const interrupted = `
+		on work; put d 0; drop d; write d/a 1; write y.stop 1; git add .; git commit -qm folder
+		drop d; put d 1
+		git switch -q main; put m 1; git switch -q work
+		touch ../stop; git rebase main || rm ../stop
+		`
+	play(t, resolveTool, stoppableSeries, []scenario{
+		{name: "of its own files", setup: interrupted + "test -f d/a", args: run("abort"), verify: "test -f d; " + isIdle},
+		{
+			name:  "but not with a user's file",
+			setup: interrupted + "write d/0 mine",
+			args:  run("abort"),
+			want:  lose,
+			keeps: "cat d/0",
+		},
+	})
+}
+
 func TestAStopOfGitsOwnIsNoInterruption(t *testing.T) {
 	t.Parallel()
 	const (
