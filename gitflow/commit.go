@@ -22,10 +22,10 @@ type CommitRequest struct {
 
 	// Paths are files or folders to commit as they are on disk, and "." is all. Other
 	// staged work stays staged. None means what is staged.
-	Paths []string `json:"paths,omitzero" jsonschema:"Files or folders as they are on disk, new ones too; . is all. Default: what is staged"`
+	Paths []string `json:"paths,omitzero" jsonschema:"Files or folders as they are on disk, new ones too, and both names of a rename; . is all. Default: what is staged"`
 
 	// Amend replaces the last commit.
-	Amend bool `json:"amend,omitzero" jsonschema:"Replace the last commit"`
+	Amend bool `json:"amend,omitzero" jsonschema:"Replace the last commit with one that also has these changes"`
 
 	// Run makes the commit. Without it, only the checks are made.
 	Run bool `json:"run,omitzero" jsonschema:"Default false: only check"`
@@ -148,6 +148,9 @@ func (j *job) planCommit(req CommitRequest, paths pathspec.Set) commitPlan {
 		j.refuseEmpty(plan)
 	}
 	j.guardContent(plan)
+	if slices.ContainsFunc(plan.tracked, porcelain.Entry.Staged) {
+		plan.notes = append(plan.notes, j.noteSplitRenames(paths, plan.head)...)
+	}
 	return plan
 }
 

@@ -10,7 +10,6 @@ import (
 	"github.com/toolbelt/toolbelt/gitflow/internal/markers"
 	"github.com/toolbelt/toolbelt/gitflow/internal/pathspec"
 	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
-	"github.com/toolbelt/toolbelt/gitflow/internal/scratch"
 	"github.com/toolbelt/toolbelt/gitflow/internal/vet"
 	"github.com/toolbelt/toolbelt/internal/text"
 )
@@ -137,7 +136,7 @@ func (j *job) suspectsInIndex(plan commitPlan) map[string]suspect {
 	}
 	base := plan.head
 	if base == "" {
-		base = scratch.EmptyTree(j.Session)
+		base = j.EmptyTree()
 	}
 	changes := content.Changes(j.Session,
 		"diff-index", "--cached", "--raw", "-z", "-M", "--no-textconv", "-G^(<{7}|>{7})", base, "--")

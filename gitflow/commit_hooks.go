@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/gitflow/internal/compare"
 	"github.com/toolbelt/toolbelt/gitflow/internal/content"
 	"github.com/toolbelt/toolbelt/gitflow/internal/pathspec"
 	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
@@ -41,7 +42,7 @@ func (j *job) watchHooks(plan commitPlan, command func(...string) toolbelt.Comma
 			}
 		}
 	}
-	watch.saved = saveExactly(j, entries)
+	watch.saved = saveExactly(j, entries, nil)
 	regular := porcelain.Filter(entries, func(e porcelain.Entry) bool { return e.DiskMode.IsRegular() })
 	watch.before = content.IDs(j.Session, porcelain.Paths(regular), "--no-filters")
 	return watch
@@ -126,6 +127,28 @@ func (w hookWatch) reverted(j *job, rewritten []string) pathspec.Set {
 		}
 	}
 	return reverted
+}
+
+// additionNotes names the files that a hook put into the commit tip, past the checks.
+func (w hookWatch) additionNotes(j *job, tip string) []string {
+	if !w.active {
+		return nil
+	}
+	before := w.plan.head
+	if before == "" {
+		before = j.EmptyTree()
+	}
+	planned := pathspec.Of(w.plan.paths()...)
+	var added []string
+	for _, c := range compare.Tracked(j.Session, compare.Sides{From: before, To: tip}, pathspec.Of(pathspec.All)) {
+		if !planned[c.Path] {
+			added = append(added, c.Path)
+		}
+	}
+	if len(added) == 0 {
+		return nil
+	}
+	return []string{"A hook added " + quoteSome(added) + " to the commit; review it with git_diff before publishing."}
 }
 
 // messageNotes says whether a hook changed the message of the commit tip.

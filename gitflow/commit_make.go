@@ -13,7 +13,6 @@ import (
 	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
 	"github.com/toolbelt/toolbelt/gitflow/internal/scratch"
 	"github.com/toolbelt/toolbelt/internal/fault"
-	"github.com/toolbelt/toolbelt/internal/secret"
 )
 
 // makeCommit carries out plan, and fills in result.
@@ -52,6 +51,7 @@ func (j *job) makeCommit(plan commitPlan, result *CommitResult) {
 	result.Files = len(content.Changes(after.Session,
 		"diff-tree", "-r", "--raw", "-z", "-M", "--root", "--no-commit-id", "--ignore-submodules=none", tip))
 	result.Notes = append(result.Notes, watch.review(after.fresh(), false)...)
+	result.Notes = append(result.Notes, watch.additionNotes(after.fresh(), tip)...)
 	result.Notes = append(result.Notes, watch.messageNotes(after.fresh(), tip)...)
 }
 
@@ -88,11 +88,18 @@ func commitCommand(plan commitPlan, command func(...string) toolbelt.Command) to
 	return git.WithInput(command(append(args, "--file=-")...), strings.TrimSuffix(plan.Message, "\n")+"\n")
 }
 
+// errNoIdentity stands for git's own advice, which is commands for a shell.
+var errNoIdentity = fault.New(toolbelt.ErrCommandFailed,
+	"git has no name or email for the author; ask a person to set user.name and user.email, and call again")
+
+func lacksIdentity(out toolbelt.Output) bool {
+	return strings.Contains(string(out.Stderr), "*** Please tell me who you are.")
+}
+
 // commitFailure says why git made no commit. The notes tell what became of the files.
 func commitFailure(err error, out toolbelt.Output, notes []string) error {
 	const longestOutput = 1200
-	said := git.Printable(slices.Concat(out.Stdout, out.Stderr))
-	said = strings.TrimSpace(secret.Hide(said, secret.Assignment))
+	said := strings.TrimSpace(git.Printable(slices.Concat(out.Stdout, out.Stderr)))
 	if len(said) > longestOutput { // a hook's verdict comes last
 		said = "…" + strings.ToValidUTF8(said[len(said)-longestOutput:], "")
 	}
@@ -107,6 +114,8 @@ func commitFailure(err error, out toolbelt.Output, notes []string) error {
 		return fault.New(code, "git was stopped before it made the commit; make the same call again%s", files)
 	case out.ExitCode < 0:
 		return fmt.Errorf("%w; no commit was made%s", err, files)
+	case lacksIdentity(out):
+		return errNoIdentity
 	case strings.Contains(said, "would make\nit empty"):
 		return fault.New(ErrNothingToCommit, "amending would leave the last commit empty; call again without amend")
 	case strings.Contains(said, "On branch ") && strings.Contains(said, " to commit"):

@@ -260,6 +260,28 @@ func TestCommitWithAHookThatRewritesFiles(t *testing.T) {
 }
 
 // The context ends before each command in turn, and after it.
+func TestCommitNamesWhatAHookAdded(t *testing.T) {
+	t.Parallel()
+	f := dailyFixture(t, `write app.txt edited; write extra x
+		write .git/hooks/pre-commit '#!/bin/sh\ngit add -A\n'; chmod +x .git/hooks/pre-commit`)
+	require.Contains(t, f.must("git_commit", commitOf("app.txt")).Fields["notes"],
+		`A hook added "extra" to the commit; review it with git_diff before publishing.`)
+}
+
+func TestAMissingIdentityIsForAPersonToSet(t *testing.T) {
+	t.Parallel()
+	f := dailyFixture(t, `write app.txt edited; git config user.useConfigOnly true`)
+	f.cfg.Executor = executorFunc(func(ctx context.Context, c toolbelt.Command) (toolbelt.Output, error) {
+		c.Unset = append(c.Unset, "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_EMAIL")
+		return gitflow.LocalExecutor{}.Run(ctx, c)
+	})
+	for tool, call := range map[string]args{"git_commit": commitOf("."), "git_tag": {"name": "v1", "run": true}} {
+		result := f.call(tool, call)
+		requireCode(t, toolbelt.ErrCommandFailed, result)
+		require.ErrorContains(t, result.Err, "ask a person to set user.name")
+	}
+}
+
 func TestCommitStoppedAtAnyStep(t *testing.T) {
 	t.Parallel()
 	f := dailyFixture(t, `write keep.txt staged; git add .; write app.txt edited; write a a; hook post-commit true`)

@@ -82,7 +82,7 @@ func TestDailyToolsAgreeWithGitOnRandomWorkTrees(t *testing.T) {
 			if result.Saved != "" {
 				f.restore(result.Saved, ".")
 			}
-			require.Subset(t, strings.Split(f.disk(), "\n"), strings.Split(before, "\n"))
+			require.Equal(t, before, f.disk())
 		})
 	}
 }

@@ -4,21 +4,21 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/gitflow/internal/compare"
 	"github.com/toolbelt/toolbelt/gitflow/internal/pathspec"
-	"github.com/toolbelt/toolbelt/gitflow/internal/scratch"
 )
 
 // A DiffRequest says what to compare. The zero value is HEAD against the work tree,
 // untracked files included.
 type DiffRequest struct {
 	// From is the old side. Alone, it is compared with the work tree.
-	From string `json:"from,omitzero" jsonschema:"Old revision. Alone: against the work tree"`
+	From string `json:"from,omitzero" jsonschema:"Old side: a branch, tag or commit, not a range. Alone: against the work tree"`
 
 	// To is the new side. Alone, it is compared with its first parent.
-	To string `json:"to,omitzero" jsonschema:"New revision. Alone: what that commit changed"`
+	To string `json:"to,omitzero" jsonschema:"New side. Alone: what that commit changed"`
 
 	// MergeBase starts where From and To forked. Without To, that is From and HEAD.
 	MergeBase bool `json:"mergeBase,omitzero" jsonschema:"Start where from and to forked, to review a branch"`
@@ -28,10 +28,10 @@ type DiffRequest struct {
 
 	// Paths are files or folders, from the top of the work tree. None means all. A
 	// file that is named here is shown even if it is generated.
-	Paths []string `json:"paths,omitzero" jsonschema:"Files or folders. Default all"`
+	Paths []string `json:"paths,omitzero" jsonschema:"Files or folders, from the top of the work tree. Default all"`
 
 	// Context is how many unchanged lines stand round a change. Nil means 3.
-	Context *int `json:"context,omitzero" jsonschema:"Lines. Default 3"`
+	Context *int `json:"context,omitzero" jsonschema:"Unchanged lines round each change. Default 3; 0 is none"`
 
 	// Offset is the Next of the page before.
 	Offset int64 `json:"offset,omitzero" jsonschema:"next of the previous page"`
@@ -102,6 +102,8 @@ func (r *Repo) Diff(ctx context.Context, req DiffRequest) (Diff, error) {
 
 func (req DiffRequest) check() error {
 	switch {
+	case strings.Contains(req.From, "..") || strings.Contains(req.To, ".."):
+		return invalid("from and to are one revision each; give A..B as from A and to B, and for A...B add mergeBase")
 	case req.Staged && req.To != "":
 		return invalid("staged and to both give the new side; leave one out")
 	case req.MergeBase && req.From == "":
@@ -140,9 +142,9 @@ func (j *job) sidesOf(req DiffRequest) compare.Sides {
 		}
 	}
 	if from.id == "" { // nothing comes before the first commit
-		from.id = scratch.EmptyTree(j.Session)
+		from.id = j.EmptyTree()
 	}
-	return compare.Sides{From: from.id, To: to.id, Staged: req.Staged, PartialFrom: from.saved, PartialTo: to.saved}
+	return compare.Sides{From: from.id, To: to.id, Staged: req.Staged, PartialFrom: from.save, PartialTo: to.save}
 }
 
 func comparedPaths(files []compare.File) []string {

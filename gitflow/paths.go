@@ -1,14 +1,16 @@
 package gitflow
 
 import (
+	"errors"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/gitflow/internal/compare"
 	"github.com/toolbelt/toolbelt/gitflow/internal/content"
 	"github.com/toolbelt/toolbelt/gitflow/internal/pathspec"
 	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
+	"github.com/toolbelt/toolbelt/internal/fault"
 )
 
 // pathSet checks the paths of a request. None at all means the whole work tree.
@@ -20,7 +22,11 @@ func pathSet(paths []string) (pathspec.Set, error) {
 	for _, name := range paths {
 		cleaned, err := pathspec.Clean(name)
 		if err != nil {
-			return nil, invalid(
+			code := toolbelt.ErrInvalidArguments
+			if errors.Is(err, pathspec.ErrOutside) {
+				code = toolbelt.ErrOutsideRoot
+			}
+			return nil, fault.New(code,
 				"the path %s %v; give it as git_status does, from the top of the work tree, or . for all",
 				quote(name), err)
 		}
@@ -62,47 +68,25 @@ func (j *job) unlisted(paths, listing []string) []string {
 	return set.Without(porcelain.Split(out, "\x00"))
 }
 
-// A revision is a commit that a request names.
-type revision struct {
-	id, firstParent string
-	saved           bool // it holds only the files that a tool has saved
-}
-
-// lookUpRevision refuses a name that is not one commit's. That keeps out a blob, whose
-// content would be shown without the name that marks it as secret.
-func (j *job) lookUpRevision(argument, name string) revision {
-	const longest = 4096
-	isRange := strings.Contains(name, "..") || strings.HasPrefix(name, "^")
-	if isRange || len(name) > longest || strings.HasPrefix(name, "-") || strings.ContainsAny(name, ":\x00\n") {
-		j.Refuse(toolbelt.ErrInvalidArguments,
-			"%s is %s; give one branch, tag or commit, with no range, path or option", argument, quote(name))
+// noteSplitRenames names the staged renames of which paths hold only one side. Status
+// shows a rename as one change, so a caller is apt to give just the new name.
+func (j *job) noteSplitRenames(paths pathspec.Set, head string) (notes []string) {
+	if paths[pathspec.All] || head == "" {
+		return nil
 	}
-	var found revision
-	if !strings.HasPrefix(name, "HEAD") && !strings.HasPrefix(name, "@") {
-		found.id = j.revisionID(headsPrefix + name) // git would take a tag of the same name first
+	var left []string
+	for _, c := range compare.StagedRenames(j.Session, head) {
+		switch hasOld, hasNew := paths.Holds(c.OldPath), paths.Holds(c.Path); {
+		case hasNew && !hasOld:
+			left = append(left, c.OldPath)
+		case hasOld && !hasNew:
+			left = append(left, c.Path)
+		}
 	}
-	if found.id == "" && j.Err == nil {
-		found.id = j.revisionID(name)
+	if len(left) == 0 {
+		return nil
 	}
-	if !porcelain.IsHash(found.id) {
-		j.Refuse(toolbelt.ErrNotFound,
-			"%s is %s, which names no commit here; list or fetch the branches with git_branch_plan",
-			argument, quote(name))
-	}
-
-	header, _, _ := strings.Cut(j.Read("cat-file", "commit", found.id), "\n\n")
-	_, parents, _ := strings.Cut(header, "\nparent ")
-	found.firstParent, _, _ = strings.Cut(parents, "\n")
-	found.saved = strings.Contains(header, "\ncommitter gitflow <> ")
-	return found
-}
-
-// revisionID is CommitID for a name at which git may give up, as it does at
-// @{upstream} where there is none.
-func (j *job) revisionID(name string) string {
-	const unknown, fails = 1, 128
-	c := j.ReadCommand("rev-parse", "--quiet", "--verify", name+"^{commit}")
-	return strings.TrimSpace(j.Output(c, unknown, fails))
+	return []string{"This takes half of a rename. For the other half, name " + quoteSome(left) + " in paths."}
 }
 
 // shownPaths returns paths as a result gives them.

@@ -18,7 +18,7 @@ import (
 // A RestoreRequest asks for files as some commit has them.
 type RestoreRequest struct {
 	// Paths are files or folders, from the top of the work tree, and "." is all.
-	Paths []string `json:"paths" jsonschema:"Files or folders; . is all"`
+	Paths []string `json:"paths" jsonschema:"Files or folders, from the top of the work tree; . is all"`
 
 	// From is a revision, or the Saved of an earlier result. Empty means HEAD, which
 	// undoes staged changes too. Any other commit leaves the index as it is. So does an
@@ -40,7 +40,7 @@ type RestoreResult struct {
 }
 
 // Restore saves files, and then gives them the content that they have in a commit. It
-// removes a tracked file that the commit lacks, unless that is a saved commit. It removes
+// removes a tracked file that the commit lacks, or that a save records as absent. It removes
 // no untracked file, and touches no ignored one.
 func (r *Repo) Restore(ctx context.Context, req RestoreRequest) (RestoreResult, error) {
 	if len(req.Paths) == 0 {
@@ -82,8 +82,9 @@ type restorePlan struct {
 	remove  []porcelain.IndexEntry // as the index has them
 	unstage []porcelain.IndexEntry // as the source, which is HEAD, has them
 
-	atRisk []porcelain.Entry // what these would discard
-	notes  []string
+	atRisk  []porcelain.Entry // what these would discard
+	missing []string          // those of write at which no file stands
+	notes   []string
 }
 
 func (p restorePlan) paths() []string {
@@ -96,14 +97,14 @@ func (p restorePlan) paths() []string {
 
 // restore carries out plan, and returns the saved commit.
 func (j *job) restore(plan restorePlan) (saved string) {
-	saved = saveExactly(j, plan.atRisk)
+	saved = saveExactly(j, plan.atRisk, plan.missing)
 	if j.Err != nil {
 		return ""
 	}
 	// A stop from here on would leave some files removed and not yet written.
 	s := j.Detached()
 	scratch.Delete(s, plan.remove)
-	if plan.source.saved {
+	if plan.source.isSave() {
 		scratch.WriteExact(s, plan.write)
 	} else {
 		scratch.CheckOut(s, plan.write)
@@ -116,22 +117,22 @@ func (j *job) restore(plan restorePlan) (saved string) {
 	return saved
 }
 
-// saveExactly is worktree.Save, but takes a file's bytes from the disk even where it is
-// staged. The index has them only as filters left them.
-func saveExactly(j *job, entries []porcelain.Entry) (commit string) {
+// saveExactly is worktree.SaveWithAbsent, but takes a file's bytes from the disk even where
+// it is staged. The index has them only as filters left them.
+func saveExactly(j *job, entries []porcelain.Entry, absent []string) (commit string) {
 	entries = slices.Clone(entries)
 	for i, e := range entries {
 		if !e.Unstaged() && e.DiskMode.IsRegular() {
 			entries[i].Code = e.Code[:1] + "M"
 		}
 	}
-	return worktree.Save(j.Session, entries)
+	return worktree.SaveWithAbsent(j.Session, entries, absent)
 }
 
 // putBack writes the files at paths as the commit saved has them.
 func (j *job) putBack(saved string, paths pathspec.Set) {
 	var files []porcelain.IndexEntry
-	diff := []string{"diff-tree", "-r", "--raw", "-z", scratch.EmptyTree(j.Session), saved}
+	diff := []string{"diff-tree", "-r", "--raw", "-z", j.EmptyTree(), saved}
 	for _, c := range content.Changes(j.Session, diff...) {
 		if paths[c.Path] {
 			files = append(files, porcelain.IndexEntry{Path: c.Path, Object: c.New})

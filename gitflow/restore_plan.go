@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/gitflow/internal/compare"
 	"github.com/toolbelt/toolbelt/gitflow/internal/content"
 	"github.com/toolbelt/toolbelt/gitflow/internal/operation"
@@ -31,24 +30,25 @@ func (j *job) planRestore(from string, paths pathspec.Set) restorePlan {
 	j.EnterWorkTree()
 	head := j.CommitID("HEAD")
 	plan := restorePlan{sourceName: cmp.Or(from, "HEAD")}
-	if head == "" && plan.sourceName == "HEAD" {
-		j.Refuse(toolbelt.ErrNotFound, "there is no commit yet to restore from; make one with git_commit")
-	}
 	plan.source = j.lookUpRevision("from", plan.sourceName)
 	isHead := plan.source.id == head
 	targets := j.restoreTargets(plan.source, isHead, paths)
 	if ignored := j.guardKnown(paths, slices.Collect(maps.Keys(targets)), plan.source.id); len(ignored) > 0 {
 		j.refuseIgnored(ignored)
 	}
-	plan.notes = j.dropUntouchable(targets, paths, plan.source.saved)
-	if from == "" && j.keepWhatOperationStaged(targets) {
+	plan.notes = j.dropUntouchable(targets, paths, plan.source.isSave())
+	switch {
+	case from == "" && j.keepWhatOperationStaged(targets):
 		plan.sourceName = "the index"
 		plan.notes = append(plan.notes,
 			"What the operation in progress has staged stays; from HEAD would undo that too.")
+	case plan.source.isSave():
+		plan.notes = append(plan.notes, j.noteUntrackedSinceSave(plan.source.save.Absent, paths)...)
+	case isHead:
+		plan.notes = append(plan.notes, j.noteSplitRenames(paths, head)...)
 	}
-	overwritten := j.untrackedTargets(targets, plan.source.saved)
+	overwritten := j.untrackedTargets(targets, plan.source.isSave())
 
-	footprint := worktree.Footprint{Reset: true}
 	for _, name := range slices.Sorted(maps.Keys(targets)) {
 		target := targets[name]
 		entry := target.entry(name)
@@ -65,7 +65,7 @@ func (j *job) planRestore(from string, paths pathspec.Set) restorePlan {
 			}
 		case target.diskMode == porcelain.ModeAbsent:
 			plan.write = append(plan.write, wanted)
-			footprint.Missing = append(footprint.Missing, name)
+			plan.missing = append(plan.missing, name)
 		default:
 			plan.write = append(plan.write, wanted)
 		}
@@ -76,8 +76,8 @@ func (j *job) planRestore(from string, paths pathspec.Set) restorePlan {
 			plan.atRisk = append(plan.atRisk, entry)
 		}
 	}
-	worktree.GuardUntracked(j.Session, footprint)
-	j.displace(&plan, footprint.Missing, paths)
+	worktree.GuardUntracked(j.Session, worktree.Footprint{Reset: true, Missing: plan.missing})
+	j.displace(&plan, paths)
 	content.RequireBlobs(j.Session, plan.write)
 	return plan
 }
@@ -95,7 +95,7 @@ func (t restoreTarget) entry(name string) porcelain.Entry {
 // isHead those at which the index does.
 func (j *job) restoreTargets(source revision, isHead bool, paths pathspec.Set) map[string]restoreTarget {
 	targets := map[string]restoreTarget{}
-	sides := compare.Sides{From: source.id, PartialFrom: source.saved}
+	sides := compare.Sides{From: source.id, PartialFrom: source.save}
 	for _, c := range compare.Tracked(j.Session, sides, paths) {
 		targets[c.Path] = restoreTarget{source: c.Old, diskMode: c.New.Mode, onDisk: true}
 	}
@@ -103,7 +103,7 @@ func (j *job) restoreTargets(source revision, isHead bool, paths pathspec.Set) m
 	staged := map[string]porcelain.Object{} // as the source has them
 	for _, c := range compare.Tracked(j.Session, sides, paths) {
 		staged[c.Path] = c.Old
-		if c.Status == 'U' && source.saved { // a save may bring back a conflict's markers
+		if c.Status == 'U' && source.isSave() { // a save may bring back a conflict's markers
 			continue
 		}
 		target, listed := targets[c.Path]
@@ -127,7 +127,7 @@ func (j *job) restoreTargets(source revision, isHead bool, paths pathspec.Set) m
 	for _, e := range worktree.HiddenEdits(j.Session) {
 		_, differs := staged[e.Path]
 		// Only a file that is named loses an edit that its owner has hidden from git.
-		if paths[e.Path] && !differs && !source.saved {
+		if paths[e.Path] && !differs && !source.isSave() {
 			targets[e.Path] = restoreTarget{source: e.Index, diskMode: e.DiskMode, onDisk: true, keepsIndex: true}
 		}
 	}
@@ -156,6 +156,24 @@ func (j *job) keepWhatOperationStaged(targets map[string]restoreTarget) (kept bo
 		}
 	}
 	return kept
+}
+
+// noteUntrackedSinceSave names the files within paths that were absent at a save, and
+// that stay because they are untracked.
+func (j *job) noteUntrackedSinceSave(absent, paths pathspec.Set) []string {
+	if len(absent) == 0 {
+		return nil
+	}
+	untracked := content.List(j.Session, append([]string{"--others"}, absent.Args()...)...)
+	untracked = slices.DeleteFunc(untracked, func(name string) bool { return !absent[name] || !paths.Holds(name) })
+	if len(untracked) == 0 {
+		return nil
+	}
+	return []string{leftAlone(untracked, "untracked")}
+}
+
+func leftAlone(names []string, why string) string {
+	return "Left alone, as " + why + ": " + quoteSome(names) + "."
 }
 
 // dropUntouchable fills in what the index has of targets, and takes out those that a
@@ -208,7 +226,7 @@ func (j *job) dropUntouchable(targets map[string]restoreTarget, named pathspec.S
 			delete(targets, name)
 		}
 		if len(names) > 0 {
-			notes = append(notes, "Left alone, as "+why+": "+quoteSome(names)+".")
+			notes = append(notes, leftAlone(names, why))
 		}
 	}
 	leave(submodules, "a submodule")
@@ -254,16 +272,16 @@ func (j *job) untrackedTargets(targets map[string]restoreTarget, exact bool) pat
 	return regular
 }
 
-// displace adds to plan the tracked files that stand in the way of missing, which it
-// writes: one where a folder is needed, or in a folder where a file is. It refuses
+// displace adds to plan the tracked files that stand in the way of its missing
+// ones: one where a folder is needed, or in a folder where a file is. It refuses
 // those that lie outside paths.
-func (j *job) displace(plan *restorePlan, missing []string, paths pathspec.Set) {
-	if len(missing) == 0 {
+func (j *job) displace(plan *restorePlan, paths pathspec.Set) {
+	if len(plan.missing) == 0 {
 		return
 	}
-	writes := pathspec.Of(missing...)
+	writes := pathspec.Of(plan.missing...)
 	folders, tops := pathspec.Set{}, pathspec.Set{}
-	for _, name := range missing {
+	for _, name := range plan.missing {
 		top, _, _ := strings.Cut(name, "/")
 		tops[top] = true
 		for folder := path.Dir(name); folder != pathspec.All; folder = path.Dir(folder) {

@@ -40,6 +40,18 @@ func TestRestoreAndTakeItBack(t *testing.T) {
 			left:     "?? untracked\n",
 		},
 		{
+			name:     "deletions, staged or not",
+			script:   `put 'odd "é' x; git rm -rq lib; write app.txt staged; git add .; rm app.txt 'odd "é'`,
+			path:     ".",
+			restored: []string{"app.txt", "lib/util.txt", `odd "é`},
+		},
+		{
+			name:     "a rename",
+			script:   `git mv app.txt moved`,
+			path:     ".",
+			restored: []string{"app.txt", "moved"},
+		},
+		{
 			name:     "one folder",
 			script:   `write app.txt edited; : > lib/util.txt`,
 			path:     "lib",
@@ -115,11 +127,34 @@ func TestRestoreSavesTheStagedVersionToo(t *testing.T) {
 	saved := f.restore("", ".").Saved
 	require.Equal(t, "keep\n", f.read("keep.txt"))
 	sinceSaved := f.diff(gitflow.DiffRequest{From: saved})
-	require.Equal(t, []gitflow.DiffFile{{Path: "app.txt", Added: 3, Removed: 1}}, sinceSaved.Files)
+	want := []gitflow.DiffFile{{Path: "app.txt", Added: 3, Removed: 1}, {Path: "keep.txt", Added: 1}}
+	require.Equal(t, want, sinceSaved.Files)
 
 	f.restore(saved+"^", ".")
 	require.Equal(t, "staged", f.read("app.txt"))
 	require.Equal(t, " M app.txt\n", f.sh(`git status --short`))
+}
+
+func TestTakingARestoreBackRemovesNoUntrackedFile(t *testing.T) {
+	t.Parallel()
+	f := dailyFixture(t, `drop keep.txt`)
+	result := f.restore(f.restore("main", "keep.txt").Saved, "keep.txt")
+	require.Equal(t, gitflow.RestoreResult{Notes: []string{`Left alone, as untracked: "keep.txt".`}}, result)
+	require.Equal(t, "keep\n", f.read("keep.txt"))
+}
+
+func TestHalfOfARenameNamesTheOtherHalf(t *testing.T) {
+	t.Parallel()
+	f := dailyFixture(t, `git mv app.txt moved`)
+	for tool, call := range map[string]args{"git_commit": {"message": "move"}, "git_restore": {}} {
+		for given, other := range map[string]string{"moved": "app.txt", "app.txt": "moved"} {
+			call["paths"] = []string{given}
+			note := `This takes half of a rename. For the other half, name "` + other + `" in paths.`
+			require.Equal(t, []any{note}, f.must(tool, call).Fields["notes"])
+		}
+		call["paths"] = []string{"app.txt", "moved"}
+		require.NotContains(t, f.must(tool, call).Fields, "notes")
+	}
 }
 
 func TestRestoreLeavesAlone(t *testing.T) {

@@ -117,8 +117,8 @@ func TestDailyToolsRefuseBadPaths(t *testing.T) {
 	before := f.everything()
 	for path, want := range map[string]toolbelt.Code{
 		"":            toolbelt.ErrInvalidArguments,
-		"../outside":  toolbelt.ErrInvalidArguments,
-		f.dir:         toolbelt.ErrInvalidArguments,
+		"../outside":  toolbelt.ErrOutsideRoot,
+		f.dir:         toolbelt.ErrOutsideRoot,
 		".GIT/config": toolbelt.ErrInvalidArguments,
 		"a\x00b":      toolbelt.ErrInvalidArguments,
 		"*.txt":       toolbelt.ErrNotFound,

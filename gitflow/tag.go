@@ -9,6 +9,7 @@ import (
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/gitflow/internal/git"
 	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
+	"github.com/toolbelt/toolbelt/gitflow/internal/vet"
 	"github.com/toolbelt/toolbelt/internal/fault"
 	"github.com/toolbelt/toolbelt/internal/secret"
 	"github.com/toolbelt/toolbelt/internal/text"
@@ -16,11 +17,11 @@ import (
 
 // A TagRequest asks for an annotated tag.
 type TagRequest struct {
-	Name    string `json:"name" jsonschema:"Such as git_log's nextVersion"`
-	At      string `json:"at,omitzero" jsonschema:"Revision. Default HEAD"`
-	Message string `json:"message,omitzero" jsonschema:"Default: the name"`
-	Remote  string `json:"remote,omitzero" jsonschema:"Such as origin. Default: no push"`
-	Run     bool   `json:"run,omitzero" jsonschema:"False only checks"`
+	Name    string `json:"name" jsonschema:"The tag's name, such as git_log's nextVersion"`
+	At      string `json:"at,omitzero" jsonschema:"The branch, tag or commit to tag. Default HEAD"`
+	Message string `json:"message,omitzero" jsonschema:"Kept as written, such as release notes. Default: the name"`
+	Remote  string `json:"remote,omitzero" jsonschema:"Where to push it, such as origin. Default: no push"`
+	Run     bool   `json:"run,omitzero" jsonschema:"Default false: only check"`
 }
 
 // A TagResult says what a call did. Where a tag was already in place, neither Created
@@ -61,7 +62,7 @@ func (r *Repo) tag(ctx context.Context, req TagRequest) (result TagResult, step 
 		}
 		return proposal{
 			change: toolbelt.Change{Tool: "git_tag", Summary: step.question()},
-			basis:  step.commit + " " + strings.Join(step.remote.addresses, " "),
+			basis:  fmt.Sprint(step.commit, step.remote.addresses),
 			apply:  func() { j.applyTag(step, &result) },
 		}
 	})
@@ -79,14 +80,12 @@ func (req TagRequest) validate() error {
 	case checkName("name", req.Name) != nil, len(req.Name) >= shortestID && porcelain.IsHash(req.Name):
 		return invalid("git could take %s for another ref or a commit; give a short name, such as v1.2.0",
 			quote(req.Name))
-	case !isOneRevision(req.At):
-		return invalid("%s is not one revision; give at a branch, tag or commit", quote(req.At))
 	case strings.Contains(req.Message, "\x00"):
 		return invalid("message holds a NUL; give plain text")
-	case len(secret.Find(req.Message, secret.PrivateKey|secret.ProviderToken)) > 0:
+	case vet.SecretLine(req.Message, "") > 0:
 		return fault.New(ErrWouldLeak, "message holds a private key or a provider's token; call again without it")
 	case req.Remote != "":
-		return checkTagRemoteName(req.Remote)
+		return checkRemoteName(req.Remote)
 	}
 	return nil
 }
@@ -136,12 +135,7 @@ func (s tagStep) summary(result TagResult) string {
 }
 
 func (j *job) checkTag(req TagRequest) tagStep {
-	// Git would prefer a tag that has the branch's name.
-	at := cmp.Or(req.At, "HEAD")
-	if req.At != "" && brokenRule(at) == "" {
-		at = cmp.Or(j.Refs(headsPrefix + at)[headsPrefix+at], at)
-	}
-	step := tagStep{TagRequest: req, commit: j.mustCommit(at)}
+	step := tagStep{TagRequest: req, commit: j.lookUpRevision("at", cmp.Or(req.At, "HEAD")).id}
 	j.guardBranchName(req.Name)
 	// Git would write through a symbolic ref, and so make a branch.
 	if target := j.SymbolicTarget(step.ref()); target != "" {
@@ -199,8 +193,8 @@ func (j *job) applyTag(step tagStep, result *TagResult) {
 
 func (j *job) createTag(step tagStep) {
 	// A second tag object of the same name would make every later fetch of tags fail.
-	if step.remote.addressWithTag != "" {
-		j.fetchOnly(step.remote.addressWithTag, step.ref()+":"+step.ref())
+	if step.remote.addressWithTag != nil {
+		j.fetchOnly(*step.remote.addressWithTag, step.ref()+":"+step.ref())
 		return
 	}
 	// Without verbatim, git drops the headings of release notes as comments.
@@ -210,5 +204,8 @@ func (j *job) createTag(step tagStep) {
 		tagMessage = step.Name
 	}
 	// A signature must start on a line of its own.
-	j.Run(git.WithInput(tag, strings.TrimSuffix(tagMessage, "\n")+"\n"))
+	out := j.Run(git.WithInput(tag, strings.TrimSuffix(tagMessage, "\n")+"\n"))
+	if j.Err != nil && lacksIdentity(out) {
+		j.Err = errNoIdentity
+	}
 }

@@ -2,38 +2,45 @@ package gitflow
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/gitflow/internal/git"
 	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
-	"github.com/toolbelt/toolbelt/internal/fault"
 )
 
 // A tagRemote is what a remote said when it was asked about a tag.
 type tagRemote struct {
-	addresses      []string // where a push goes: the remote's name, or its push URLs
-	addressWithTag string   // one of them that has the tag at the right commit
-	lacksTag       bool     // one of them does not have the tag
+	addresses      []remoteAddress // where a push goes
+	addressWithTag *remoteAddress  // one of them that has the tag at the right commit
+	lacksTag       bool            // one of them does not have the tag
 
 	// unconfirmed holds the branches that held the commit when they were last fetched,
 	// and have since moved to commits that are not here.
 	unconfirmed []remoteBranches
 }
 
-// remoteBranches is some of the branches at one address, with their tips by full name.
-type remoteBranches struct {
-	address string
-	tips    map[string]string
+// A remoteAddress is a configured remote, or a name that stands for one of its push URLs.
+type remoteAddress struct{ name, url string }
+
+// appendTo ends c with the address and operands. A URL may hold a password, and hosts log
+// and show a command's arguments, so it travels in the environment.
+func (a remoteAddress) appendTo(c toolbelt.Command, operands ...string) toolbelt.Command {
+	if a.url != "" {
+		const variable = "GIT_CONFIG_PARAMETERS="
+		at := slices.IndexFunc(c.Env, func(entry string) bool { return strings.HasPrefix(entry, variable) })
+		c.Env[at] += fmt.Sprintf(" 'remote.%s.url=%s'", a.name, strings.ReplaceAll(a.url, `'`, `'\''`))
+	}
+	c.Argv = slices.Concat(c.Argv, []string{"--", a.name}, operands)
+	return c
 }
 
-func checkTagRemoteName(remote string) error {
-	// An = would end the key of the setting that turns mirroring off.
-	if brokenRule(remote) != "" || !isWord(remote) || strings.Contains(remote, "=") {
-		return fault.New(ErrInvalidRemote,
-			"%s is not a remote's name; give a configured one, such as origin, not a path or URL", quote(remote))
-	}
-	return nil
+// remoteBranches is some of the branches at one address, with their tips by full name.
+type remoteBranches struct {
+	address remoteAddress
+	tips    map[string]string
 }
 
 // checkTagRemote asks the remote itself, since what was last fetched can be out of date.
@@ -46,7 +53,7 @@ func (j *job) checkTagRemote(step tagStep) tagRemote {
 		}
 		switch cmp.Or(refs[step.ref()+"^{}"], refs[step.ref()]) {
 		case step.commit:
-			remote.addressWithTag = address
+			remote.addressWithTag = &address
 		case "":
 			remote.lacksTag = true
 			if moved := j.checkPublished(step, refs); len(moved) > 0 {
@@ -61,16 +68,10 @@ func (j *job) checkTagRemote(step tagStep) tagRemote {
 }
 
 // pushAddresses checks that pushing ref to remote changes nothing else, and returns where it would go.
-func (j *job) pushAddresses(remote, ref string) []string {
-	settings := j.Settings(`^(remote\..*\.(url|pushurl|fetch)|remotes\..*)$`)
-	key := "remote." + remote + "."
-	// Git takes any other word for a path, a URL or a group.
-	isConfigured := settings[key+"url"] != nil || settings[key+"pushurl"] != nil
-	if !isConfigured || settings["remotes."+strings.ToLower(remote)] != nil {
-		j.Refuse(ErrInvalidRemote, "%s is not one configured remote; give one such as origin", quote(remote))
-	}
+func (j *job) pushAddresses(remote, ref string) []remoteAddress {
+	settings := j.remoteSettings(remote)
 	// A push also moves the local ref that the tag is fetched into.
-	for _, refspec := range settings[key+"fetch"] {
+	for _, refspec := range settings["remote."+remote+".fetch"] {
 		tracking := fetchedInto(refspec, ref)
 		isHarmless := tracking == "" || tracking == ref ||
 			strings.HasPrefix(tracking, remotesPrefix) && j.SymbolicTarget(tracking) == ""
@@ -81,14 +82,19 @@ func (j *job) pushAddresses(remote, ref string) []string {
 	}
 	pushURLs := porcelain.Split(j.Read("remote", "get-url", "--push", "--all", remote), "\n")
 	if slices.Equal(pushURLs, []string{j.LookUp("ls-remote", "--get-url", remote)}) {
-		return []string{remote}
+		return []remoteAddress{{name: remote}}
 	}
-	return pushURLs
+	var addresses []remoteAddress
+	for _, url := range pushURLs {
+		addresses = append(addresses, remoteAddress{name: "gitflow-push-url", url: url})
+	}
+	return addresses
 }
 
 // remoteRefs returns the ids of the branches at an address, and of one tag, by full name.
-func (j *job) remoteRefs(address, tag string) map[string]string {
-	list := j.RemoteCommand("ls-remote", "--heads", "--tags", "--", address, headsPrefix+"*", tag, tag+"^{}")
+func (j *job) remoteRefs(address remoteAddress, tag string) map[string]string {
+	list := j.RemoteCommand("ls-remote", "--heads", "--tags")
+	list = address.appendTo(list, headsPrefix+"*", tag, tag+"^{}")
 	refs := map[string]string{}
 	for _, line := range porcelain.Split(j.Output(list), "\n") {
 		id, ref, _ := strings.Cut(line, "\t")
@@ -157,9 +163,10 @@ func (j *job) refuseUnpublished(step tagStep) {
 }
 
 // fetchOnly fetches one refspec, and writes no ref but the one that it names, if any.
-func (j *job) fetchOnly(address, refspec string) {
-	j.Run(j.ChangeCommand("fetch", "--refmap=", "--no-tags", "--no-prune", "--no-write-fetch-head",
-		"--no-recurse-submodules", "--no-auto-gc", "--", address, refspec))
+func (j *job) fetchOnly(address remoteAddress, refspec string) {
+	fetch := j.ChangeCommand("fetch", "--refmap=", "--no-tags", "--no-prune", "--no-write-fetch-head",
+		"--no-recurse-submodules", "--no-auto-gc")
+	j.Run(address.appendTo(fetch, refspec))
 }
 
 func (j *job) pushTag(step tagStep) {

@@ -23,6 +23,22 @@ const refsOnBothSides = `git for-each-ref; echo origin; up for-each-ref`
 const pushFromElsewhere = `git clone -q ../up.git ../other; elsewhere() { git -C ../other "$@"; }
 `
 
+func TestTagKeepsAPushURLOutOfArguments(t *testing.T) {
+	t.Parallel()
+	f := fixtureFrom(t, readyToTag, `ln -s up.git "../it's-private.git"
+		git config remote.origin.pushurl "../it's-private.git"`)
+	f.cfg.Executor = executorFunc(func(ctx context.Context, c toolbelt.Command) (toolbelt.Output, error) {
+		assert.NotContains(t, strings.Join(c.Argv, " "), "private")
+		return gitflow.LocalExecutor{}.Run(ctx, c)
+	})
+	f.must("git_tag", args{"name": "v1.1.0", "remote": "origin", "run": true})
+
+	// The second call fetches the tag that only the remote has.
+	f.sh(`git tag -d v1.1.0`)
+	f.must("git_tag", args{"name": "v1.1.0", "remote": "origin", "run": true})
+	assert.Equal(t, f.sh(`up rev-parse v1.1.0`), f.sh(`git rev-parse v1.1.0`))
+}
+
 func TestTagRefusals(t *testing.T) {
 	t.Parallel()
 	for _, test := range []struct {

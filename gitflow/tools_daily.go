@@ -3,6 +3,7 @@ package gitflow
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/internal/jsontool"
@@ -24,7 +25,7 @@ func (r *Repo) dailyTools() []toolbelt.Tool {
 			Name: "git_diff",
 			Description: "Shows changes as a patch with line counts; by default HEAD against the work tree, " +
 				"untracked files included. Lock, generated and minified files are omitted unless paths names them. " +
-				"Secrets read <hidden>.",
+				"Secrets read <hidden>. A long diff comes in pages, with the largest files last.",
 			ReadOnly: true,
 			Budget:   budget,
 		}, r.diffTool),
@@ -99,9 +100,20 @@ func (s *Status) summary() string {
 }
 
 func (s *Status) counts() string {
-	return fmt.Sprintf("%d modified, %d added, %d deleted, %d renamed, %d untracked, %d conflicted, %d staged",
-		len(s.Modified), len(s.Added), len(s.Deleted), len(s.Renamed),
-		len(s.Untracked), len(s.Conflicted), len(s.Staged))
+	var counts []string
+	count := func(n int, kind string) {
+		if n > 0 {
+			counts = append(counts, fmt.Sprintf("%d %s", n, kind))
+		}
+	}
+	count(len(s.Modified), "modified")
+	count(len(s.Added), "added")
+	count(len(s.Deleted), "deleted")
+	count(len(s.Renamed), "renamed")
+	count(len(s.Untracked), "untracked")
+	count(len(s.Conflicted), "conflicted")
+	count(len(s.Staged), "staged")
+	return strings.Join(counts, ", ")
 }
 
 // The diff is a pointer so that a refused call gives no counts.
@@ -114,10 +126,13 @@ func (r *Repo) diffTool(ctx context.Context, req DiffRequest) jsontool.Reply[dif
 	}
 	var said string
 	switch {
+	case diff.Count == 0 && len(req.Paths) > 0:
+		said = "no differences; an ignored file is never shown"
 	case diff.Count == 0:
 		said = "no differences"
 	case diff.Truncated:
-		said = "part of the diff; for more, make the same call with next as offset"
+		said = text.Count(diff.Count-int(diff.Next/fileStride), "file", "files") +
+			" to go; make the same call with next as offset"
 	case req.Offset > 0:
 		said = "the end of the diff"
 	default:

@@ -21,10 +21,16 @@ type Sides struct {
 	To     string // another, or "" for the work tree
 	Staged bool   // the index stands in place of the work tree
 
-	// These mark a side that holds only some files, as a saved commit does. What it
-	// lacks is then no difference.
-	PartialFrom, PartialTo bool
+	// These are set for a side that tells only of some files, as a saved commit does.
+	PartialFrom, PartialTo *Partial
 }
+
+// A Partial is a side that tells only of the files that it holds, and of those that it
+// knows to be absent. Any other file that it lacks is no difference.
+type Partial struct{ Absent pathspec.Set }
+
+// isSilentOn reports whether p says nothing of a file that it lacks. A whole side is nil.
+func (p *Partial) isSilentOn(name string) bool { return p != nil && !p.Absent[name] }
 
 // A File is one difference.
 type File struct {
@@ -62,10 +68,16 @@ func Tracked(s *git.Session, sides Sides, paths pathspec.Set) []porcelain.Change
 	return dropUntouched(s, changes, func(porcelain.Change) bool { return true })
 }
 
+// StagedRenames returns the files that the index has under another name than commit.
+func StagedRenames(s *git.Session, commit string) []porcelain.Change {
+	sides := Sides{From: commit, Staged: true}
+	return sides.changes(s, pathspec.Of(pathspec.All), findRenames, []string{"--diff-filter=R"})
+}
+
 // List returns every difference within paths, in the order of their paths.
 func List(s *git.Session, sides Sides, paths pathspec.Set) []File {
 	renames := findRenames
-	if sides.PartialFrom || sides.PartialTo {
+	if sides.PartialFrom != nil || sides.PartialTo != nil {
 		renames = []string{"--no-renames"}
 	}
 	changes := sides.changes(s, paths, renames, []string{"--numstat"})
@@ -84,8 +96,9 @@ func List(s *git.Session, sides Sides, paths pathspec.Set) []File {
 func (sides Sides) changes(s *git.Session, paths pathspec.Set, options ...[]string) []porcelain.Change {
 	options = append(options, []string{"--raw", "-z"})
 	return slices.DeleteFunc(content.Changes(s, sides.args(paths, options...)...), func(c porcelain.Change) bool {
-		lacked := sides.PartialFrom && c.Status == 'A' || sides.PartialTo && c.Status == 'D'
-		return lacked || !paths.Holds(c.Path) && !paths.Holds(c.OldPath)
+		unknown := c.Status == 'A' && sides.PartialFrom.isSilentOn(c.Path) ||
+			c.Status == 'D' && sides.PartialTo.isSilentOn(c.Path)
+		return unknown || !paths.Holds(c.Path) && !paths.Holds(c.OldPath)
 	})
 }
 

@@ -11,9 +11,9 @@ import (
 	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
 )
 
-// addUntracked adds the untracked files within paths to files. With onlyKnown, it
-// leaves out those that the old side lacks.
-func addUntracked(s *git.Session, files []File, paths pathspec.Set, onlyKnown bool) []File {
+// addUntracked adds the untracked files within paths to files, but for those on which
+// a partial old side is silent.
+func addUntracked(s *git.Session, files []File, paths pathspec.Set, old *Partial) []File {
 	deleted := map[string]int{} // an index in files, by path
 	for i, file := range files {
 		if file.Status == 'D' {
@@ -23,7 +23,7 @@ func addUntracked(s *git.Session, files []File, paths pathspec.Set, onlyKnown bo
 	untracked := content.List(s, append([]string{"--others", "--exclude-standard"}, paths.Args()...)...)
 	untracked = slices.DeleteFunc(untracked, func(name string) bool {
 		_, known := deleted[name]
-		return !paths.Holds(name) || onlyKnown && !known
+		return !paths.Holds(name) || !known && old.isSilentOn(name)
 	})
 
 	shapes := content.Survey(s, untracked)

@@ -18,6 +18,9 @@ import (
 // All is the path of the whole work tree.
 const All = "."
 
+// ErrOutside is the error of [Clean] for a path that is not within the work tree.
+var ErrOutside = errors.New("is absolute, or leads out of the work tree")
+
 // Clean returns the plain form of a path from the top of the work tree. Its error
 // completes a sentence that starts with the path.
 func Clean(name string) (string, error) {
@@ -33,7 +36,7 @@ func Clean(name string) (string, error) {
 	case len(name) > longest || strings.ContainsRune(name, 0):
 		return "", errors.New("cannot be a file's name")
 	case !filepath.IsLocal(cleaned):
-		return "", errors.New("is absolute, or leads out of the work tree")
+		return "", ErrOutside
 	case slices.ContainsFunc(strings.Split(cleaned, "/"), isGitFolder):
 		return "", errors.New("is in git's own folder")
 	}

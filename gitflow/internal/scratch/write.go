@@ -19,7 +19,7 @@ func Delete(s *git.Session, files []porcelain.IndexEntry) {
 	defer index.Remove()
 	index.Set(files)
 	s.Run(index.Command("-c", "core.sparseCheckout=false",
-		"read-tree", "--reset", "-u", "--no-recurse-submodules", EmptyTree(s)))
+		"read-tree", "--reset", "-u", "--no-recurse-submodules", s.EmptyTree()))
 }
 
 // CheckOut writes files to the disk as a checkout does, with filters and line endings.
@@ -51,9 +51,4 @@ func WriteExact(s *git.Session, files []porcelain.IndexEntry) {
 	// Outside a repository, git applies no filter and converts no line ending.
 	apply := s.ChangeCommand(slices.Concat(git.NoRepository, []string{"apply", "--whitespace=nowarn"})...)
 	s.Run(git.WithInput(apply, creation.String()))
-}
-
-// EmptyTree returns the id of the tree with no files.
-func EmptyTree(s *git.Session) string {
-	return s.LookUp("hash-object", "-t", "tree", "--stdin")
 }
