@@ -82,12 +82,12 @@ func runREADME(t *testing.T) {
 	agent := connect(t, &mcp.CommandTransport{Command: server})
 	listed, err := agent.session.ListTools(t.Context(), nil)
 	require.NoError(t, err)
-	assert.Len(t, listed.Tools, 27, "all but the text tools")
+	assert.Len(t, listed.Tools, 28, "all but the text tools")
 
 	assert.Equal(t, true, agent.call("timer_start", jobs.Object{"task": "install"})["saved"])
 	status := agent.call("timer_status", nil)
 	assert.Equal(t, "Asia/Tokyo", status["timezone"])
-	assert.Contains(t, status["storage"], home)
+	assert.Contains(t, status["storagePath"], home)
 }
 
 func goCommand(t *testing.T, dir string, args ...string) string {

@@ -38,19 +38,24 @@ func withoutLayout(code string) string {
 	return strings.Join(strings.Fields(code), " ")
 }
 
-func TestTheGoInEachPackagesPagesIsCompiled(t *testing.T) {
+func TestTheGoInTheDocsIsCompiled(t *testing.T) {
+	var examples strings.Builder
+	for _, code := range readFiles(t, "example_test.go", "*/example*_test.go") {
+		examples.WriteString(withoutLayout(code))
+	}
+	for path, page := range readFiles(t, "docs/*.md") {
+		for _, block := range goBlock.FindAllStringSubmatch(page, -1) {
+			compiled := strings.Contains(examples.String(), withoutLayout(block[1]))
+			assert.True(t, compiled, "no Example holds this block of %s:\n%s", path, block[1])
+		}
+	}
+}
+
+func TestEachPackagesPageShowsGo(t *testing.T) {
 	for _, name := range packages {
-		var examples strings.Builder
-		for _, code := range readFiles(t, name+"/example*_test.go") {
-			examples.WriteString(withoutLayout(code))
+		for path, page := range readFiles(t, "docs/"+name+".md") {
+			assert.True(t, goBlock.MatchString(page), path)
 		}
-		for path, page := range readFiles(t, "docs/"+name+"*.md") {
-			for _, block := range goBlock.FindAllStringSubmatch(page, -1) {
-				compiled := strings.Contains(examples.String(), withoutLayout(block[1]))
-				assert.True(t, compiled, "no Example holds this block of %s:\n%s", path, block[1])
-			}
-		}
-		assert.Regexp(t, goBlock, readFiles(t, "docs/"+name+".md")[filepath.Join(root, "docs", name+".md")], name)
 	}
 }
 
