@@ -176,14 +176,16 @@ func (s *salvager) addDamage(damage string) {
 // repairValue reads the JSON value at the front of s, paying no heed to commas. It
 // returns the value as valid JSON and how much of s it took, or 0 if it is not whole.
 func repairValue(s string) (value string, length int) {
-	const deepest = 32 // which keeps the search for an entry in proportion to the text
+	if !closes(s) {
+		return "", 0
+	}
 	var repaired bytes.Buffer
 	options := append([]jsontext.Options{jsontext.PreserveRawStrings(true)}, lenient...)
 	out := jsontext.NewEncoder(&repaired, options...)
 	rest := s
 	for {
 		token := firstToken(rest)
-		if writeToken(out, token) != nil || out.StackDepth() > deepest {
+		if writeToken(out, token) != nil {
 			return "", 0
 		}
 		rest = rest[len(token):]
@@ -197,6 +199,31 @@ func repairValue(s string) (value string, length int) {
 		return s[:length], length
 	}
 	return strings.TrimSpace(repaired.String()), length
+}
+
+// closes reports whether the brackets at the front of s, if there are any, are closed again. It
+// gives up on deep nesting, which keeps the search for an entry in proportion to the text.
+func closes(s string) bool {
+	const deepest = 32
+	depth := 0
+	for i := 0; i < len(s) && depth <= deepest; i++ {
+		switch s[i] {
+		case '{', '[':
+			depth++
+		case '}', ']':
+			depth--
+		case '"':
+			quoted := firstToken(s[i:])
+			if quoted == "" {
+				return false
+			}
+			i += len(quoted) - 1
+		}
+		if depth <= 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // firstToken returns the bracket, string or bare word at the front of s.
