@@ -53,8 +53,8 @@ func TestEachChangeIsOneQuestionAndADeclinedOneNeverHappens(t *testing.T) {
 			summary: `Edit t1 "review" (1h): set the project to "oak", end at 2026-03-04 10:30 UTC.`,
 		},
 		{
-			tool: "timer_edit", args: `{"where":{"period":"today"}, "addTags":["billed"], "run":true}`,
-			summary: `Edit 2 entries (t1, t2; 2h): tag as "billed".`,
+			tool: "timer_edit", args: `{"where":{"period":"today"}, "addTags":["checked"], "run":true}`,
+			summary: `Edit 2 entries (t1, t2; 2h): tag as "checked".`,
 		},
 		{
 			tool: "timer_undo", args: `{}`, destructive: true,

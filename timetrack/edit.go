@@ -17,7 +17,7 @@ import (
 // An EditRequest changes or deletes entries. A zero field leaves that part as it is.
 type EditRequest struct {
 	// One of ID, IDs and Where is required. Where chooses whole entries by its window and
-	// filters, of which it needs at least one.
+	// filters, of which it needs at least one. See also [Bulk.Unmarked].
 	ID    string
 	IDs   []string
 	Where ReportOptions
@@ -55,6 +55,11 @@ type Bulk struct {
 
 	// Unchanged counts the chosen entries that were already as asked.
 	Unchanged int `json:"unchanged"`
+
+	// Unmarked is for an edit with Where that gives the tag "billed", or one of its WithoutTag.
+	// It holds the entries that are left as they were, because they run or go on past the
+	// window: with the tag, the rest of their time would miss the next invoice.
+	Unmarked []string `json:"unmarked,omitempty"`
 }
 
 // Edit changes or deletes entries, all or none. For an ID, the result holds the entry
@@ -69,7 +74,7 @@ func (l *Ledger) Edit(now time.Time, req EditRequest) (Change, error) {
 	if err != nil {
 		return change, err
 	}
-	entries, err := l.toEdit(now, req, &change.State)
+	entries, unmarked, err := l.toEdit(now, req, amendment, &change.State)
 	if err != nil {
 		return change, err
 	}
@@ -81,6 +86,10 @@ func (l *Ledger) Edit(now time.Time, req EditRequest) (Change, error) {
 		}
 	}
 
+	if len(unmarked) > 0 {
+		change.warnf("left unmarked, as running or going on past the window: %s; start the next invoice where "+
+			"this window ends, and it will bill and mark the rest", book.Some(unmarked, book.MostNamed))
+	}
 	if req.previews() {
 		l = l.trial()
 	}
@@ -92,7 +101,7 @@ func (l *Ledger) Edit(now time.Time, req EditRequest) (Change, error) {
 		change.Entry = entryAt(steps[0].After, now)
 		return change, nil
 	}
-	change.Bulk = &Bulk{Preview: req.previews(), Total: totalLength(entries, now)}
+	change.Bulk = &Bulk{Preview: req.previews(), Total: totalLength(entries, now), Unmarked: unmarked}
 	for _, step := range steps {
 		change.Bulk.IDs = append(change.Bulk.IDs, step.ID())
 		if step.After == step.Before {
@@ -144,16 +153,20 @@ func (req EditRequest) validate(amendment amend.Text) error {
 	return nil
 }
 
-// toEdit returns the entries that req chooses, oldest first.
-func (l *Ledger) toEdit(now time.Time, req EditRequest, state *State) ([]*book.Entry, error) {
-	var entries []*book.Entry
+// toEdit returns the entries that req chooses, oldest first, and the ids of those that it must not mark.
+func (l *Ledger) toEdit(
+	now time.Time, req EditRequest, amendment amend.Text, state *State,
+) (entries []*book.Entry, unmarked []string, err error) {
 	if req.Where.chooses() {
 		chosen, err := l.choose(now, req.Where, state)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		entries = chosen.entries
-		chosen.warnOfWholeEntries(state)
+		if amendment.Marks(req.Where.WithoutTag) {
+			entries, unmarked = chosen.terms.Settled(entries)
+		}
+		state.warn(chosen.terms.BeyondWindow(entries))
 	}
 	ids := req.IDs
 	if req.ID != "" {
@@ -162,16 +175,16 @@ func (l *Ledger) toEdit(now time.Time, req EditRequest, state *State) ([]*book.E
 	for _, id := range ids {
 		e, err := l.find(id)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		entries = append(entries, e)
 	}
 	slices.SortFunc(entries, book.Chronological)
 	entries = slices.Compact(entries)
 	if len(entries) > 1 && req.movesTimes() {
-		return nil, invalid("start and end are for one entry at a time; give its id")
+		return nil, nil, invalid("start and end are for one entry at a time; give its id")
 	}
-	return entries, nil
+	return entries, unmarked, nil
 }
 
 // editStep returns what req does to e.

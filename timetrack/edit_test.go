@@ -1,9 +1,11 @@
 package timetrack
 
 import (
+	"maps"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/internal/atomicfile"
@@ -55,11 +57,11 @@ func TestAClockTimeKeepsAnEntryOnItsDay(t *testing.T) {
 func TestABulkEditPreviewsAndIsOneWrite(t *testing.T) {
 	f := busyLedger(t)
 	content := f.content()
-	args := object{"where": object{"search": "ACME", "from": "2026-03"}, "addTags": "billed", "removeTags": "api"}
+	args := object{"where": object{"search": "ACME", "from": "2026-03"}, "addTags": "seen", "removeTags": "api"}
 	preview := f.ok("timer_edit", args)
 	assert.Subset(t, preview, object{"preview": true, "count": 3.0, "hours": 0.75})
 	assert.Contains(t, preview["message"], "t1, t3, t4")
-	assert.Contains(t, warnings(preview), "running or outside the window: t1, t4")
+	assert.Contains(t, warnings(preview), "outside the window: t1")
 	assert.Equal(t, content, f.content())
 	assert.Empty(t, f.entries()[2].Tags)
 
@@ -81,7 +83,7 @@ func TestABulkEditPreviewsAndIsOneWrite(t *testing.T) {
 	for _, e := range f.another().entries() {
 		tags = append(tags, e.Tags)
 	}
-	assert.Equal(t, [][]string{{"billable", "billed"}, {"billable"}, {"billed"}, {"billed"}}, tags)
+	assert.Equal(t, [][]string{{"billable", "seen"}, {"billable"}, {"seen"}, {"seen"}}, tags)
 }
 
 func TestABulkEditThatOneEntryCannotTakeChangesNone(t *testing.T) {
@@ -95,4 +97,56 @@ func TestABulkEditThatOneEntryCannotTakeChangesNone(t *testing.T) {
 	f.refused(toolbelt.ErrTooLarge, "timer_edit", `{"ids":["t1", "t2"], "addTags":["x"], "run":true}`)
 	assert.Equal(t, content, f.content())
 	assert.Equal(t, []string{"api"}, f.entries()[0].Tags)
+}
+
+func TestMarkingAnInvoiceKeepsTheRestForTheNext(t *testing.T) {
+	for _, tc := range []struct {
+		name, withoutTag string
+		mark             object
+	}{
+		{"the usual tag", "billed", object{"addTags": "billed"}},
+		{"a tag of the user's", "nonbillable, INV", object{"addTags": "INV"}},
+		{"all tags replaced", "billed", object{"tags": "billed"}},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			f := inMemory(t)
+			f.ok("timer_log", object{"task": "inside", "start": "2026-02-10 9:00", "durationMin": 60})
+			f.ok("timer_log", object{"task": "up to the edge", "start": "2026-02-28 23:30", "durationMin": 30})
+			f.ok("timer_log", object{"task": "across", "start": "2026-02-28 23:55", "durationMin": 10})
+			f.ok("timer_start", object{"task": "running", "at": "11:00"})
+			invoice := func(month string) (minutes float64, marked object) {
+				where := object{"from": month, "to": month, "withoutTag": tc.withoutTag}
+				report := object{"roundMin": 15}
+				maps.Copy(report, where)
+				minutes = f.ok("timer_report", report)["roundedMs"].(float64) / 60_000
+				edit := object{"where": where, "run": true}
+				maps.Copy(edit, tc.mark)
+				return minutes, f.ok("timer_edit", edit)
+			}
+
+			minutes, marked := invoice("2026-02")
+			assert.Equal(t, 60.0+30+10, minutes)
+			assert.Equal(t, "edited t1, t2", marked["message"])
+			assert.Contains(t, warnings(marked), "past the window: t3;")
+
+			minutes, marked = invoice("2026-03")
+			assert.Equal(t, 5.0+60, minutes)
+			assert.Equal(t, "edited t3", marked["message"])
+			assert.Contains(t, warnings(marked), "past the window: t4;")
+			assert.Empty(t, f.entries()[3].Tags)
+		})
+	}
+}
+
+func TestOnlyAnIDMarksARunningEntryAsBilled(t *testing.T) {
+	f := inMemory(t)
+	f.ok("timer_start", object{"task": "running", "project": "acme", "at": "11:00"})
+	billed := []string{"Billed"}
+	change, err := f.Edit(t.Context(), EditRequest{Where: ReportOptions{Project: "acme"}, AddTags: billed, Run: true})
+	require.NoError(t, err)
+	assert.Equal(t, &Bulk{Unmarked: []string{"t1"}}, change.Bulk)
+	assert.Empty(t, f.entries()[0].Tags)
+
+	f.ok("timer_edit", object{"ids": "t1", "addTags": billed, "run": true})
+	assert.Equal(t, billed, f.entries()[0].Tags)
 }

@@ -93,7 +93,10 @@ func (t *Tracker) editTool(ctx context.Context, in editArgs) jsontool.Reply[edit
 func (b *Bulk) reply(deletes bool, state State) jsontool.Reply[editResult] {
 	many := &editOfMany{Preview: b.Preview, Count: len(b.IDs), Hours: b.Total.Hours()}
 	result := editResult{editOfMany: many, wireState: state.wire()}
-	if many.Count == 0 {
+	switch {
+	case many.Count == 0 && len(b.Unmarked) > 0:
+		return answer(result, state, "no entry can be marked yet, so nothing was changed")
+	case many.Count == 0:
 		return answer(result, state, "no entry matches, so nothing was changed; timer_list shows what there is")
 	}
 	entries := book.Some(b.IDs, book.MostNamed)

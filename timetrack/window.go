@@ -186,18 +186,3 @@ func (l *Ledger) warnOfSums(now time.Time, s selection, state *State) {
 	state.warn(l.check(now).Summed(s.entries, s.terms.From, s.terms.To))
 	state.warn(s.terms.Warnings(s.entries))
 }
-
-// warnOfWholeEntries names the entries of which an edit takes more than an invoice on the same
-// options bills. Tagged as billed, the rest of their time would be missing from the next one.
-func (s selection) warnOfWholeEntries(state *State) {
-	var partial []*book.Entry
-	for _, e := range s.entries {
-		if e.Open() || e.Start < s.terms.From || e.End > s.terms.To {
-			partial = append(partial, e)
-		}
-	}
-	if len(partial) > 0 {
-		state.warnf("an edit takes entries whole, also what is running or outside the window: %s; "+
-			"if that time is still to be billed, leave them out by giving ids", book.IDs(partial))
-	}
-}

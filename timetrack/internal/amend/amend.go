@@ -30,6 +30,19 @@ func (t Text) IsZero() bool {
 	return !t.Replaces() && len(t.AddTags) == 0
 }
 
+// Marks reports whether t gives a tag that takes entries off later invoices: "billed", or one
+// that the filter withoutTag, a tag or several with commas, leaves out.
+func (t Text) Marks(withoutTag string) bool {
+	marks := append(strings.Split(withoutTag, ","), withoutTag, book.Billed)
+	for _, tag := range slices.Concat(t.Tags, t.AddTags) {
+		same := func(mark string) bool { return strings.EqualFold(strings.TrimSpace(mark), tag) }
+		if slices.ContainsFunc(marks, same) {
+			return true
+		}
+	}
+	return false
+}
+
 // Clean returns t with its text as it is stored, unless it breaks a limit or contradicts itself.
 func (t Text) Clean() (Text, error) {
 	set, setErr := book.Clean(book.Entry{Task: t.Task, Project: t.Project, Tags: t.Tags, Note: t.Note})

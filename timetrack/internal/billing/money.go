@@ -34,6 +34,9 @@ type Rates map[string]Rate
 
 // Of returns the rate whose name fits the project most closely, if any does.
 func (r Rates) Of(project string) (Rate, bool) {
+	if len(r) == 0 {
+		return 0, false
+	}
 	if rate, ok := r[project]; ok {
 		return rate, true
 	}

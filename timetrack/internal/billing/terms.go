@@ -24,10 +24,25 @@ func (t Terms) Clip(e *book.Entry) (start, end int64) {
 	return max(e.Start, t.From), min(e.Until(t.Now), t.To)
 }
 
+// Settled parts the entries that have no time left to bill after the window from the ids of the rest.
+func (t Terms) Settled(entries []*book.Entry) (settled []*book.Entry, rest []string) {
+	for _, e := range entries {
+		if e.Open() || e.End > t.To {
+			rest = append(rest, e.ID)
+		} else {
+			settled = append(settled, e)
+		}
+	}
+	return settled, rest
+}
+
 // Billed returns the time to bill for the part of e from start to end. The whole entry is
 // rounded once. What that adds counts at its start. What it takes away comes off its start
 // too, and off later time where that is not enough, so that no part is negative.
 func (t Terms) Billed(e *book.Entry, start, end int64) int64 {
+	if t.Step == 0 {
+		return end - start
+	}
 	length := e.Until(t.Now) - e.Start
 	difference := t.round(length) - length
 	upTo := func(at int64) int64 {
@@ -40,9 +55,6 @@ func (t Terms) Billed(e *book.Entry, start, end int64) int64 {
 }
 
 func (t Terms) round(length int64) int64 {
-	if t.Step == 0 {
-		return length
-	}
 	length -= length % 1000 // a part of a second must not cost a whole step
 	if t.Nearest {
 		return (length + t.Step/2) / t.Step * t.Step

@@ -64,3 +64,13 @@ func (t Terms) Warnings(entries []*book.Entry) []string {
 	}
 	return warnings
 }
+
+// BeyondWindow names the entries of which an edit takes more than a report on the same window sums.
+func (t Terms) BeyondWindow(entries []*book.Entry) []string {
+	within := func(e *book.Entry) bool { return e.Start >= t.From && e.Until(t.Now) <= t.To }
+	beyond := slices.DeleteFunc(slices.Clone(entries), within)
+	if len(beyond) == 0 {
+		return nil
+	}
+	return []string{"an edit takes entries whole, also their time outside the window: " + book.IDs(beyond)}
+}

@@ -25,6 +25,9 @@ const (
 	// Untagged is the tag that an entry with none counts under.
 	Untagged = "(untagged)"
 
+	// Billed is the usual tag of an entry that has been invoiced.
+	Billed = "billed"
+
 	// NonBillable is the tag of an entry that another tracker marked as not billable.
 	NonBillable = "nonbillable"
 
