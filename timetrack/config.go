@@ -90,7 +90,7 @@ func New(cfg Config) (*Tracker, error) {
 		if err != nil {
 			return nil, invalid("Config.StoragePath: %w", err)
 		}
-		t.store = store.New(storage{LocalExecutor{Path: t.path}})
+		t.store = store.New(&store.File{Path: t.path})
 	}
 	return t, nil
 }

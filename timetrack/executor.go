@@ -53,7 +53,8 @@ type LocalExecutor struct {
 
 // Load reads the file. It takes no lock and creates nothing.
 func (e LocalExecutor) Load(ctx context.Context) ([]byte, error) {
-	return store.File{Path: e.Path}.Load(ctx)
+	file := store.File{Path: e.Path}
+	return file.Load(ctx)
 }
 
 // Update waits up to 5 seconds for the lock file NAME.lock, then replaces the file

@@ -12,8 +12,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// ReadFile is os.ReadFile, in a way that lets a writer replace the file meanwhile.
-func ReadFile(path string) ([]byte, error) { return os.ReadFile(path) }
+// Open is os.Open, in a way that lets a writer replace the file meanwhile.
+func Open(path string) (*os.File, error) { return os.Open(path) }
 
 func dirLock(dir string) *flock.Flock { return flock.New(dir, flock.SetFlag(os.O_RDONLY)) }
 

@@ -13,9 +13,9 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// ReadFile is os.ReadFile, in a way that lets a writer replace the file meanwhile.
+// Open is os.Open, in a way that lets a writer replace the file meanwhile.
 // A Root opens files with delete sharing, which a rename over them needs.
-func ReadFile(path string) ([]byte, error) {
+func Open(path string) (*os.File, error) {
 	path, err := Resolve(path)
 	if err != nil {
 		return nil, err
@@ -25,7 +25,7 @@ func ReadFile(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer func() { _ = root.Close() }() // nothing is written through it
-	return root.ReadFile(filepath.Base(path))
+	return root.Open(filepath.Base(path))
 }
 
 // dirLock locks a file named after dir, since Windows cannot lock a directory.

@@ -1,10 +1,12 @@
 package store
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,21 +15,24 @@ import (
 	"github.com/toolbelt/toolbelt/timetrack/internal/ledgerjson"
 )
 
-// File is the [Storage] behind timetrack.LocalExecutor, which documents it.
+// File is the [Storage] behind timetrack.LocalExecutor, which documents it. It takes one
+// call at a time.
 type File struct {
 	Path string
 
 	// Before stands in for a failing disk in tests.
 	Before func(atomicfile.Step) error
+
+	last []byte // what was last read or written
 }
 
 // Load reads the file.
-func (f File) Load(context.Context) ([]byte, error) {
-	return readLedger(f.Path)
+func (f *File) Load(context.Context) ([]byte, error) {
+	return f.read(f.Path)
 }
 
 // Update replaces the file under its lock.
-func (f File) Update(ctx context.Context, revise func(stored []byte) (Revision, error)) error {
+func (f *File) Update(ctx context.Context, revise func(stored []byte) (Revision, error)) error {
 	// Writers that come through different links must meet at one lock.
 	path, err := atomicfile.Resolve(f.Path)
 	if err != nil {
@@ -45,7 +50,7 @@ func (f File) Update(ctx context.Context, revise func(stored []byte) (Revision, 
 	}
 	defer unlock()
 
-	stored, err := readLedger(path)
+	stored, err := f.read(path)
 	if err != nil {
 		return err
 	}
@@ -67,10 +72,11 @@ func (f File) Update(ctx context.Context, revise func(stored []byte) (Revision, 
 			return errors.New("copying the damaged ledger: " + err.Error())
 		}
 	}
+	f.last = revision.Data
 	return dir.Replace(name, revision.Data)
 }
 
-func readLedger(path string) ([]byte, error) {
+func (f *File) read(path string) ([]byte, error) {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -82,5 +88,36 @@ func readLedger(path string) ([]byte, error) {
 	case info.Size() > ledgerjson.MaxBytes:
 		return nil, ledgerjson.ErrSize
 	}
-	return atomicfile.ReadFile(path)
+	file, err := atomicfile.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }() // nothing is written through it
+	f.last, err = reread(file, f.last, int(info.Size()))
+	return f.last, err
+}
+
+// reread is io.ReadAll for about size bytes. Most calls find the ledger as they left it, so it
+// compares as it reads, and returns known itself rather than a copy.
+func reread(in io.Reader, known []byte, size int) ([]byte, error) {
+	const chunkSize = 32 << 10
+	chunk := make([]byte, chunkSize)
+	same := 0
+	for {
+		n, err := in.Read(chunk)
+		if !bytes.HasPrefix(known[same:], chunk[:n]) {
+			content := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+			content.Write(known[:same])
+			content.Write(chunk[:n])
+			_, err = content.ReadFrom(in)
+			return content.Bytes(), err
+		}
+		same += n
+		if errors.Is(err, io.EOF) {
+			return known[:same], nil
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
 }
