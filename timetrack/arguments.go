@@ -2,9 +2,7 @@ package timetrack
 
 import (
 	"cmp"
-	"math"
 	"strings"
-	"time"
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/internal/fault"
@@ -12,6 +10,7 @@ import (
 	"github.com/toolbelt/toolbelt/internal/text"
 	"github.com/toolbelt/toolbelt/timetrack/internal/hostzone"
 	"github.com/toolbelt/toolbelt/timetrack/internal/spoken"
+	"github.com/toolbelt/toolbelt/timetrack/internal/timing"
 )
 
 type zoneArg struct {
@@ -70,7 +69,7 @@ func (a *arguments) readTime(read func(string) (spoken.Time, error), code toolbe
 	}
 	t, err := read(s)
 	if err != nil {
-		a.err = cmp.Or(a.err, unreadableTime(code, name, s, err, a.tracker.now()))
+		a.err = cmp.Or(a.err, timing.Unreadable(code, name, s, err, a.tracker.now()))
 	}
 	return t
 }
@@ -80,35 +79,16 @@ func (a *arguments) filters(in filterArgs) ReportOptions {
 		Period: in.Period, Project: in.Project,
 		Tag: in.Tag, WithoutTag: in.WithoutTag, Task: in.Task, Search: in.Search,
 	}
-	now := a.tracker.now()
-	if from := a.readTime(spoken.ReadBound, ErrBadRange, "from", in.From); !from.IsZero() {
-		opts.From = notZero(from.Start(now))
-	}
-	if to := a.readTime(spoken.ReadBound, ErrBadRange, "to", in.To); !to.IsZero() {
-		opts.To = notZero(to.WindowEnd(opts.From, now))
-	}
+	from := a.readTime(spoken.ReadBound, ErrBadRange, "from", in.From)
+	to := a.readTime(spoken.ReadBound, ErrBadRange, "to", in.To)
+	opts.From, opts.To = timing.Window(from, to, a.tracker.now())
 	return opts
-}
-
-// notZero keeps the first instant of the year 1 from passing for unset.
-func notZero(t time.Time) time.Time {
-	if t.IsZero() {
-		return t.Add(time.Millisecond)
-	}
-	return t
 }
 
 func (a *arguments) billing(in billingArgs) ReportOptions {
 	opts := a.filters(in.filterArgs)
-	opts.Round = minutes(float64(in.RoundMin))
+	opts.Round = timing.Minutes(float64(in.RoundMin))
 	opts.RoundMode = in.RoundMode
 	opts.Rates = in.Rates
 	return opts
-}
-
-// minutes returns n minutes, short of overflow. Only 0 gives 0, which means unset.
-func minutes(n float64) time.Duration {
-	const longest = 1 << 62
-	length := math.Ceil(min(math.Abs(n)*float64(time.Minute), longest))
-	return time.Duration(math.Copysign(length, n))
 }

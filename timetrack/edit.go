@@ -9,9 +9,8 @@ import (
 	"github.com/toolbelt/toolbelt/internal/text"
 	"github.com/toolbelt/toolbelt/timetrack/internal/amend"
 	"github.com/toolbelt/toolbelt/timetrack/internal/book"
-	"github.com/toolbelt/toolbelt/timetrack/internal/ledgerjson"
-	"github.com/toolbelt/toolbelt/timetrack/internal/phrase"
 	"github.com/toolbelt/toolbelt/timetrack/internal/spoken"
+	"github.com/toolbelt/toolbelt/timetrack/internal/timing"
 )
 
 // An EditRequest changes or deletes entries. A zero field leaves that part as it is.
@@ -94,7 +93,7 @@ func (l *Ledger) Edit(now time.Time, req EditRequest) (Change, error) {
 		l = l.trial()
 	}
 	if len(steps) > 0 {
-		l.apply(now, &change.State, editSummary(now, amendment, entries, steps[0]), steps...)
+		l.apply(now, &change.State, amendment.Summary(now, entries, steps[0]), steps...)
 	}
 	if req.ID != "" {
 		change.Previous = entryAt(steps[0].Before, now)
@@ -115,8 +114,12 @@ func (req EditRequest) previews() bool {
 	return strings.TrimSpace(req.ID) == "" && !req.Run
 }
 
+func (req EditRequest) times() timing.Span {
+	return timing.Span{Start: req.spokenStart.Or(req.Start), End: req.spokenEnd.Or(req.End)}
+}
+
 func (req EditRequest) movesTimes() bool {
-	return !req.spokenStart.Or(req.Start).IsZero() || !req.spokenEnd.Or(req.End).IsZero() || req.ClearEnd
+	return !req.times().Start.IsZero() || !req.times().End.IsZero() || req.ClearEnd
 }
 
 func (req EditRequest) destructive() bool {
@@ -147,7 +150,7 @@ func (req EditRequest) validate(amendment amend.Text) error {
 	case !req.Delete && !changes:
 		return invalid("there is nothing to change; give task, project, tags, addTags, removeTags, " +
 			"note, start, end, clear or delete")
-	case req.ClearEnd && !req.spokenEnd.Or(req.End).IsZero():
+	case req.ClearEnd && !req.times().End.IsZero():
 		return invalid("end is both set and named in clear; send one or the other")
 	}
 	return nil
@@ -193,69 +196,13 @@ func (l *Ledger) editStep(now time.Time, req EditRequest, amendment amend.Text, 
 		return book.Step{Before: e}, nil
 	}
 	next, err := amendment.Apply(e)
-	if err == nil && req.movesTimes() {
-		next.Start, next.End, err = l.editedTimes(now, req, e)
+	if err != nil {
+		return book.Step{}, err
 	}
+	if open := l.book().Open(); req.ClearEnd && open != nil && open != e {
+		return book.Step{}, fault.New(ErrTimerRunning, "%s is running for %s; stop it before reopening %s",
+			open.ID, text.Quote(open.Task), e.ID)
+	}
+	next.Start, next.End, err = req.times().Edited(e, req.ClearEnd, now)
 	return book.Edit(e, next), err
-}
-
-func (l *Ledger) editedTimes(now time.Time, req EditRequest, e *book.Entry) (start, end int64, err error) {
-	start, end = e.Start, e.End
-	if req.ClearEnd {
-		if open := l.book().Open(); open != nil && open != e {
-			return 0, 0, fault.New(ErrTimerRunning, "%s is running for %s; stop it before reopening %s",
-				open.ID, text.Quote(open.Task), e.ID)
-		}
-		end = ledgerjson.Running
-	}
-	reach := entryReach
-	if end == ledgerjson.Running {
-		reach = timerReach
-	}
-	if given := req.spokenStart.Or(req.Start); !given.IsZero() {
-		start, err = entryTime(ErrInvalidStart, editedStart(given, e, now), now, reach)
-		if err != nil {
-			return 0, 0, err
-		}
-	}
-	if given := req.spokenEnd.Or(req.End); !given.IsZero() {
-		end, err = entryTime(ErrInvalidEnd, given.End(time.UnixMilli(start), now), now, reach)
-		if err != nil {
-			return 0, 0, err
-		}
-	}
-	moved := start != e.Start || end != e.End
-	if moved && end != ledgerjson.Running && end <= start {
-		return 0, 0, notAfter(start, end, now)
-	}
-	return start, end, nil
-}
-
-// editedStart keeps a finished entry on its day when only a clock time is given. Correcting
-// last week's 09:00 to 09:30 must not move the work to today.
-func editedStart(given spoken.Time, e *book.Entry, now time.Time) time.Time {
-	today := given.Start(now)
-	if e.Open() && !today.After(now.Add(timerReach)) {
-		return today
-	}
-	return given.StartOn(time.UnixMilli(e.Start), now)
-}
-
-// editSummary says what happens to entries. Only the first can have its times changed.
-func editSummary(now time.Time, amendment amend.Text, entries []*book.Entry, first book.Step) string {
-	if first.After == nil {
-		return "Delete " + phrase.Entries(now, entries...)
-	}
-	phrases := amendment.Phrases()
-	if first.After.Start != first.Before.Start {
-		phrases = append(phrases, "start at "+phrase.Time(now, first.After.Start))
-	}
-	switch {
-	case first.After.End == first.Before.End:
-	case first.After.Open():
-		phrases = append(phrases, "reopen")
-	default:
-		phrases = append(phrases, "end at "+phrase.Time(now, first.After.End))
-	}
-	return "Edit " + phrase.Entries(now, entries...) + ": " + strings.Join(phrases, ", ")
 }

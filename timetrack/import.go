@@ -14,6 +14,7 @@ import (
 	"github.com/toolbelt/toolbelt/internal/text"
 	"github.com/toolbelt/toolbelt/timetrack/internal/book"
 	"github.com/toolbelt/toolbelt/timetrack/internal/importer"
+	"github.com/toolbelt/toolbelt/timetrack/internal/timing"
 )
 
 // ImportOptions say how to read another tracker's file. The zero value previews.
@@ -138,7 +139,7 @@ func (l *Ledger) readImport(now time.Time, data []byte, opts ImportOptions) (*im
 		Zone:    now.Location(),
 		Order:   importer.Order(opts.DateOrder),
 		Project: cmp.Or(defaults.Project, l.defaultProject()),
-		Latest:  now.Add(entryReach),
+		Latest:  now.Add(timing.EntryReach),
 	})
 	switch {
 	case errors.Is(err, importer.ErrAmbiguous):

@@ -73,7 +73,7 @@ func (l *Ledger) trial() *Ledger {
 }
 
 func (l *Ledger) stateAt(now time.Time) State {
-	return State{LoadError: l.loadError, Warnings: firstNotices(l.notices), Timezone: hostzone.Name(now.Location())}
+	return State{LoadError: l.loadError, Warnings: book.FirstNotices(l.notices), Timezone: hostzone.Name(now.Location())}
 }
 
 func (l *Ledger) defaultProject() string {

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/toolbelt/toolbelt/timetrack/internal/book"
+	"github.com/toolbelt/toolbelt/timetrack/internal/filter"
 )
 
 // A Listing is a page of whole entries, newest first.
@@ -32,7 +32,7 @@ func (l *Ledger) List(now time.Time, opts ReportOptions) (Listing, error) {
 		list.Amount = Money(chosen.terms.Total(chosen.entries, "", "", now.Location()).Amount)
 	}
 	slices.Reverse(chosen.entries)
-	_, page, _ := opts.page(chosen.entries)
+	_, page, _ := filter.Page(chosen.entries, opts.Offset, opts.Limit)
 	list.Window = chosen.window
 	list.Count = len(chosen.entries)
 	list.Entries = make([]Entry, len(page))
@@ -40,14 +40,4 @@ func (l *Ledger) List(now time.Time, opts ReportOptions) (Listing, error) {
 		list.Entries[i] = *entryAt(e, now)
 	}
 	return list, nil
-}
-
-// page cuts entries round the page that o asks for.
-func (o ReportOptions) page(entries []*book.Entry) (ahead, page, behind []*book.Entry) {
-	first := min(o.Offset, len(entries))
-	size := len(entries) - first
-	if o.Limit > 0 {
-		size = min(size, o.Limit)
-	}
-	return entries[:first], entries[first : first+size], entries[first+size:]
 }

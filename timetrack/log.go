@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/toolbelt/toolbelt/internal/isotime"
 	"github.com/toolbelt/toolbelt/timetrack/internal/book"
 	"github.com/toolbelt/toolbelt/timetrack/internal/phrase"
 	"github.com/toolbelt/toolbelt/timetrack/internal/spoken"
+	"github.com/toolbelt/toolbelt/timetrack/internal/timing"
 )
 
 // A LogRequest records work that is done.
@@ -34,7 +34,8 @@ func (l *Ledger) Log(now time.Time, req LogRequest) (Change, error) {
 	if err != nil {
 		return change, err
 	}
-	next.Start, next.End, err = req.times(now)
+	given := timing.Span{Start: req.spokenStart.Or(req.Start), End: req.spokenEnd.Or(req.End), Length: req.Duration}
+	next.Start, next.End, err = given.Logged(now)
 	if err != nil {
 		return change, err
 	}
@@ -49,50 +50,6 @@ func (l *Ledger) Log(now time.Time, req LogRequest) (Change, error) {
 	summary := fmt.Sprintf("Log %v on %s", lengthAt(&next, now), phrase.Work(now, &next))
 	l.apply(now, &change.State, summary, logged)
 	change.Entry = entryAt(logged.After, now)
-
-	givenStart, givenEnd := req.spokenStart.Or(req.Start), req.spokenEnd.Or(req.End)
-	if req.Duration != 0 && !givenStart.IsZero() && !givenEnd.IsZero() {
-		end := givenEnd.End(change.Entry.Start, now)
-		if end.Sub(change.Entry.End).Abs() >= time.Minute {
-			change.warnf("end, %s, contradicts durationMin, which was followed; timer_edit can set the end of %s",
-				isotime.Format(end), change.Entry.ID)
-		}
-	}
+	change.warn(given.Contradiction(logged.After, now))
 	return change, nil
-}
-
-// times returns the entry's start and end in epoch milliseconds.
-func (req LogRequest) times(now time.Time) (start, end int64, err error) {
-	givenStart, givenEnd := req.spokenStart.Or(req.Start), req.spokenEnd.Or(req.End)
-	length := req.Duration.Round(time.Millisecond)
-	var from, to time.Time
-	switch {
-	case !givenStart.IsZero() && req.Duration != 0:
-		from = givenStart.Start(now)
-		to = from.Add(length)
-	case !givenStart.IsZero():
-		from = givenStart.Start(now)
-		to = givenEnd.End(from, now)
-	case !givenEnd.IsZero() && req.Duration != 0:
-		to = givenEnd.Start(now)
-		from = to.Add(-length)
-		if _, err := entryTime(ErrInvalidEnd, to, now, entryReach); err != nil {
-			return 0, 0, err // the fault is in what was given
-		}
-	default:
-		return 0, 0, refuseTime(ErrInvalidStart, now,
-			"start is missing; give a time such as %s, or both end and durationMin", exampleTimes)
-	}
-	start, err = entryTime(ErrInvalidStart, from, now, entryReach)
-	if err != nil {
-		return 0, 0, err
-	}
-	end, err = entryTime(ErrInvalidEnd, to, now, entryReach)
-	if err != nil {
-		return 0, 0, err
-	}
-	if end <= start {
-		return 0, 0, notAfter(start, end, now)
-	}
-	return start, end, nil
 }

@@ -2,9 +2,7 @@ package timetrack
 
 import (
 	"maps"
-	"strings"
 
-	"github.com/toolbelt/toolbelt/internal/text"
 	"github.com/toolbelt/toolbelt/timetrack/internal/billing"
 )
 
@@ -27,15 +25,9 @@ func parseRates(list []Rate) (billing.Rates, error) {
 		if given == (Rate{}) {
 			continue
 		}
-		project := strings.TrimSpace(given.Project)
-		rate, err := billing.ParseRate(string(given.Rate))
-		if err != nil {
+		if err := rates.Add(given.Project, string(given.Rate)); err != nil {
 			return nil, invalid("%w", err)
 		}
-		if earlier, taken := rates[project]; taken && earlier != rate {
-			return nil, invalid("the project %s has two rates; give one", text.Quote(project))
-		}
-		rates[project] = rate
 	}
 	return rates, nil
 }

@@ -3,7 +3,6 @@ package timetrack
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
 
 	"github.com/toolbelt/toolbelt/internal/fault"
 )
@@ -38,15 +37,6 @@ func (s *State) warn(warnings []string) {
 
 func (s *State) warnf(format string, args ...any) {
 	s.Warnings = append(s.Warnings, fmt.Sprintf(format, args...))
-}
-
-// firstNotices returns a copy of the first few, and counts the rest.
-func firstNotices(notices []string) []string {
-	const most = 20
-	if len(notices) <= most {
-		return slices.Clone(notices)
-	}
-	return append(slices.Clone(notices[:most]), fmt.Sprintf("and %d more like these", len(notices)-most))
 }
 
 // unmarshal reads a result that s is a part of. JSON alone cannot fill in an error.

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"regexp"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -16,7 +17,7 @@ func TestGoResultsSurviveJSON(t *testing.T) {
 	f := busyLedger(t)
 	f.writeFile("old.csv", togglExport("old", 2)+"a broken row\n")
 	ctx := t.Context()
-	opts := ReportOptions{Period: PeriodYear, ThenBy: GroupTag, Round: minutes(15), Rates: []Rate{{Rate: "9"}}}
+	opts := ReportOptions{Period: PeriodYear, ThenBy: GroupTag, Round: 15 * time.Minute, Rates: []Rate{{Rate: "9"}}}
 	for _, do := range []func() (any, error){
 		func() (any, error) { return f.Status(ctx) },
 		func() (any, error) { return f.Report(ctx, opts) },

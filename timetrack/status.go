@@ -40,10 +40,8 @@ func (l *Ledger) Status(now time.Time) Status {
 	}
 	from, to := spoken.Period(string(PeriodToday), now)
 	today := billing.Terms{From: from.UnixMilli(), To: to.UnixMilli(), Now: now.UnixMilli()}
-	for _, e := range l.book().Near(today.From, today.To, today.Now) {
-		start, end := today.Clip(e)
-		status.Today += Millis(max(end-start, 0))
-	}
+	near := l.book().Near(today.From, today.To, today.Now)
+	status.Today = Millis(today.Total(near, "", "", now.Location()).Total)
 	status.warn(l.check(now).Summed(all, math.MinInt64, math.MaxInt64))
 	return status
 }

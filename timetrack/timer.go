@@ -12,6 +12,7 @@ import (
 	"github.com/toolbelt/toolbelt/timetrack/internal/ledgerjson"
 	"github.com/toolbelt/toolbelt/timetrack/internal/phrase"
 	"github.com/toolbelt/toolbelt/timetrack/internal/spoken"
+	"github.com/toolbelt/toolbelt/timetrack/internal/timing"
 )
 
 // A Change is what Start, Stop, Log or Edit did.
@@ -68,12 +69,8 @@ func (l *Ledger) Start(now time.Time, req StartRequest) (Change, error) {
 	}
 	open := l.book().Open()
 	at := req.spokenAt.Or(req.At)
-	start := at.Start(now)
-	if open != nil {
-		start = at.After(time.UnixMilli(open.Start), now)
-	}
 	next.End = ledgerjson.Running
-	next.Start, err = entryTime(ErrInvalidStart, start, now, timerReach)
+	next.Start, err = timing.Start(at, open, now)
 	if err != nil {
 		return change, err
 	}
@@ -88,10 +85,11 @@ func (l *Ledger) Start(now time.Time, req StartRequest) (Change, error) {
 		return change, fault.New(ErrTimerRunning, "%s is running for %s; stop it first, or set autoStop",
 			open.ID, text.Quote(open.Task))
 	default:
-		stopped, err := closed(open, next.Start, !at.IsZero(), now, &change.State)
+		stopped, warnings, err := timing.Close(open, next.Start, !at.IsZero(), now)
 		if err != nil {
 			return change, err
 		}
+		change.warn(warnings)
 		steps = append(steps, book.Edit(open, stopped))
 		change.Stopped = entryAt(&stopped, now)
 		summary = "Stop " + phrase.Entries(now, &stopped) + " and start " + summary
@@ -130,13 +128,7 @@ func (l *Ledger) toResume(id string, now time.Time) (*book.Entry, error) {
 	if !strings.EqualFold(id, ResumeLast) {
 		return l.find(id)
 	}
-	var last *book.Entry
-	for _, e := range l.book().All() {
-		begun := e.Start <= now.UnixMilli()
-		if begun && (last == nil || e.End >= last.End) { // an open entry's End is before all others
-			last = e
-		}
-	}
+	last := l.book().Last(now.UnixMilli())
 	if last == nil {
 		return nil, fault.New(ErrUnknownEntry, "there is no entry to resume; give a task")
 	}
@@ -180,15 +172,11 @@ func (l *Ledger) Stop(now time.Time, req StopRequest) (Change, error) {
 	if _, err := book.Clean(book.Entry{Note: req.Note}); err != nil {
 		return change, err
 	}
-	at := req.spokenAt.Or(req.At)
-	end, err := entryTime(ErrInvalidEnd, at.End(time.UnixMilli(open.Start), now), now, timerReach)
+	next, warnings, err := timing.Stop(req.spokenAt.Or(req.At), open, now)
 	if err != nil {
 		return change, err
 	}
-	next, err := closed(open, end, !at.IsZero(), now, &change.State)
-	if err != nil {
-		return change, err
-	}
+	change.warn(warnings)
 	next.Note = cmp.Or(req.Note, open.Note)
 	if open.Note != "" && open.Note != next.Note {
 		const longest = 8000
@@ -219,19 +207,4 @@ func (l *Ledger) toStop(id string) (*book.Entry, error) {
 			"%s is already finished, and %s is running; leave id out to stop that one", named.ID, open.ID)
 	}
 	return open, nil
-}
-
-// closed returns a copy of open that has an end. One that the caller gave must follow the
-// start. The clock's own need not, or a timer could not be stopped after it went back.
-func closed(open *book.Entry, end int64, given bool, now time.Time, state *State) (book.Entry, error) {
-	next := *open
-	if given && end <= open.Start {
-		return next, notAfter(open.Start, end, now)
-	}
-	if end < open.Start {
-		state.warnf("the clock is %v behind the start of %s, so its length is zero; timer_edit can set its times",
-			Millis(open.Start-end), open.ID)
-	}
-	next.End = max(end, open.Start)
-	return next, nil
 }

@@ -3,14 +3,13 @@ package timetrack
 import (
 	"encoding/csv"
 	"io"
-	"slices"
 	"strconv"
 	"time"
 
 	"github.com/toolbelt/toolbelt/internal/isotime"
 	"github.com/toolbelt/toolbelt/timetrack/internal/billing"
-	"github.com/toolbelt/toolbelt/timetrack/internal/book"
 	"github.com/toolbelt/toolbelt/timetrack/internal/csvcell"
+	"github.com/toolbelt/toolbelt/timetrack/internal/filter"
 )
 
 // A Timesheet is a page of lines for an invoice, oldest first.
@@ -49,18 +48,13 @@ func (l *Ledger) Timesheet(now time.Time, opts ReportOptions) (Timesheet, error)
 	if err != nil {
 		return sheet, err
 	}
-	chosen.entries = slices.DeleteFunc(chosen.entries, func(e *book.Entry) bool {
-		start, end := chosen.terms.Clip(e)
-		if e.Open() {
-			sheet.warnf("%s is still running, so its %v in the window is left out; stop it to bill it",
-				e.ID, Millis(end-start))
-		}
-		return e.Open() || end <= start
-	})
+	var leftOut []string
+	chosen.entries, leftOut = chosen.terms.Finished(chosen.entries)
+	sheet.warn(leftOut)
 	l.warnOfSums(now, chosen, &sheet.State)
 
 	bill := &billing.Sheet{Terms: chosen.terms}
-	ahead, page, behind := opts.page(chosen.entries)
+	ahead, page, behind := filter.Page(chosen.entries, opts.Offset, opts.Limit)
 	bill.Skip(ahead)
 	sheet.Lines = make([]Line, len(page))
 	for i, e := range page {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/toolbelt/toolbelt/internal/jsontool"
 	"github.com/toolbelt/toolbelt/internal/text"
+	"github.com/toolbelt/toolbelt/timetrack/internal/timing"
 )
 
 // label names an entry in a message.
@@ -103,7 +104,8 @@ type logArgs struct {
 func (t *Tracker) logTool(ctx context.Context, in logArgs) jsontool.Reply[entryResult] {
 	args := t.arguments(in.zoneArg)
 	req := LogRequest{
-		Task: in.Task, Project: in.Project, Tags: in.Tags, Note: in.Note, Duration: minutes(in.DurationMin),
+		Task: in.Task, Project: in.Project, Tags: in.Tags, Note: in.Note,
+		Duration:    timing.Minutes(in.DurationMin),
 		spokenStart: args.time(ErrInvalidStart, "start", in.Start),
 	}
 	needsNoEnd := args.err == nil && !req.spokenStart.IsZero() && req.Duration != 0

@@ -149,7 +149,7 @@ func (t *Tracker) describe(state *State, outcome store.Outcome) {
 	state.Saved = outcome.Saved
 	state.StoragePath = t.path
 	state.Timezone = hostzone.Name(t.zone)
-	state.Warnings = append(firstNotices(outcome.Notices), state.Warnings...)
+	state.Warnings = append(book.FirstNotices(outcome.Notices), state.Warnings...)
 	state.LoadError = outcome.LoadError
 	if state.LoadError != "" && t.path != "" {
 		state.LoadError = t.path + ": " + state.LoadError

@@ -13,6 +13,7 @@ import (
 	"github.com/toolbelt/toolbelt/timetrack/internal/book"
 	"github.com/toolbelt/toolbelt/timetrack/internal/filter"
 	"github.com/toolbelt/toolbelt/timetrack/internal/spoken"
+	"github.com/toolbelt/toolbelt/timetrack/internal/timing"
 )
 
 // ReportOptions choose the entries of a report, list or timesheet. The same options
@@ -132,7 +133,7 @@ func (o ReportOptions) window(now time.Time) (Window, error) {
 	if o.Period.isSet() {
 		w.From, w.To = spoken.Period(string(o.Period), now)
 	} else if !w.From.IsZero() && !w.To.IsZero() && !w.To.After(w.From) {
-		return w, refuseTime(ErrBadRange, now,
+		return w, timing.Refuse(ErrBadRange, now,
 			"the window ends at %s, which is not after its start, %s; check from and to",
 			isotime.Format(w.To), isotime.Format(w.From))
 	}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/internal/fault"
@@ -88,8 +89,8 @@ func (t Text) Apply(e *book.Entry) (book.Entry, error) {
 	return next, err
 }
 
-// Phrases say what t does, one for each part.
-func (t Text) Phrases() []string {
+// phrases say what t does, one for each part.
+func (t Text) phrases() []string {
 	var phrases []string
 	say := func(asked bool, what string, values ...string) {
 		if asked {
@@ -105,4 +106,23 @@ func (t Text) Phrases() []string {
 	say(len(t.AddTags) > 0, "tag as", t.AddTags...)
 	say(len(t.RemoveTags) > 0, "untag", t.RemoveTags...)
 	return phrases
+}
+
+// Summary says what an edit with t does to entries. Only the first can have its times changed.
+func (t Text) Summary(now time.Time, entries []*book.Entry, first book.Step) string {
+	if first.After == nil {
+		return "Delete " + phrase.Entries(now, entries...)
+	}
+	phrases := t.phrases()
+	if first.After.Start != first.Before.Start {
+		phrases = append(phrases, "start at "+phrase.Time(now, first.After.Start))
+	}
+	switch {
+	case first.After.End == first.Before.End:
+	case first.After.Open():
+		phrases = append(phrases, "reopen")
+	default:
+		phrases = append(phrases, "end at "+phrase.Time(now, first.After.End))
+	}
+	return "Edit " + phrase.Entries(now, entries...) + ": " + strings.Join(phrases, ", ")
 }

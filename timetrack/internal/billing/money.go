@@ -15,9 +15,9 @@ type Rate int64
 
 var decimal = regexp.MustCompile(`^(\d{1,12})(?:\.(\d{1,6}))?$`)
 
-// ParseRate reads a decimal such as 95 or 87.50. It takes no comma, which marks decimals in
+// parseRate reads a decimal such as 95 or 87.50. It takes no comma, which marks decimals in
 // one country and thousands in the next.
-func ParseRate(s string) (Rate, error) {
+func parseRate(s string) (Rate, error) {
 	match := decimal.FindStringSubmatch(strings.TrimSpace(s))
 	if match == nil {
 		return 0, fmt.Errorf("the rate %s is not a plain decimal; write it like 95 or 87.50, "+
@@ -31,6 +31,20 @@ func ParseRate(s string) (Rate, error) {
 // Rates holds a rate for each project, for patterns such as "acme/*", and under the empty
 // name for all others.
 type Rates map[string]Rate
+
+// Add reads a rate for the project, which must not have another.
+func (r Rates) Add(project, given string) error {
+	project = strings.TrimSpace(project)
+	rate, err := parseRate(given)
+	if err != nil {
+		return err
+	}
+	if earlier, taken := r[project]; taken && earlier != rate {
+		return fmt.Errorf("the project %s has two rates; give one", text.Quote(project))
+	}
+	r[project] = rate
+	return nil
+}
 
 // Of returns the rate whose name fits the project most closely, if any does.
 func (r Rates) Of(project string) (Rate, bool) {

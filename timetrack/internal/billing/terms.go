@@ -5,6 +5,7 @@ package billing
 
 import (
 	"github.com/toolbelt/toolbelt/timetrack/internal/book"
+	"github.com/toolbelt/toolbelt/timetrack/internal/phrase"
 )
 
 // Terms say how entries are billed. Times are epoch milliseconds.
@@ -22,6 +23,20 @@ type Terms struct {
 // Clip returns the part of e that is in the window. If none is, end is not after start.
 func (t Terms) Clip(e *book.Entry) (start, end int64) {
 	return max(e.Start, t.From), min(e.Until(t.Now), t.To)
+}
+
+// Finished returns the entries that get a line on an invoice, and a warning for the open one.
+func (t Terms) Finished(entries []*book.Entry) (finished []*book.Entry, warnings []string) {
+	for _, e := range entries {
+		start, end := t.Clip(e)
+		if e.Open() {
+			warnings = append(warnings, e.ID+" is still running, so its "+phrase.Length(end-start)+
+				" in the window is left out; stop it to bill it")
+		} else if end > start {
+			finished = append(finished, e)
+		}
+	}
+	return finished, warnings
 }
 
 // Settled parts the entries that have no time left to bill after the window from the ids of the rest.

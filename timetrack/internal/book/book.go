@@ -91,6 +91,18 @@ func (b *Book) Find(id string) *Entry { return b.file.Find(id) }
 // Open returns the entry whose timer runs, or nil.
 func (b *Book) Open() *Entry { return b.open }
 
+// Last returns the entry that ended last, of those that have begun by now. It is the open one
+// only if there is no other, and nil if there is none.
+func (b *Book) Last(now int64) *Entry {
+	var last *Entry
+	for _, e := range b.byStart {
+		if e.Start <= now && (last == nil || e.End >= last.End) { // an open entry's End is before all others
+			last = e
+		}
+	}
+	return last
+}
+
 // All returns the entries in chronological order. The slice is the Book's own.
 func (b *Book) All() []*Entry { return b.byStart }
 
@@ -162,6 +174,15 @@ func Some(words []string, most int) string {
 		return fmt.Sprintf("%s and %d more", text.Join(words[:most]), len(words)-most)
 	}
 	return text.Join(words)
+}
+
+// FirstNotices returns a copy of the first few, and counts the rest.
+func FirstNotices(notices []string) []string {
+	const most = 20
+	if len(notices) <= most {
+		return slices.Clone(notices)
+	}
+	return append(slices.Clone(notices[:most]), fmt.Sprintf("and %d more like these", len(notices)-most))
 }
 
 func (b *Book) notef(format string, args ...any) {

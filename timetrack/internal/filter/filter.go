@@ -32,6 +32,16 @@ func (f Filter) Choose(b *book.Book) (entries []*book.Entry, warnings []string) 
 	return c.entries, c.warnings
 }
 
+// Page cuts entries round the page that starts at offset. A zero limit means all the rest.
+func Page(entries []*book.Entry, offset, limit int) (ahead, page, behind []*book.Entry) {
+	first := min(offset, len(entries))
+	size := len(entries) - first
+	if limit > 0 {
+		size = min(size, limit)
+	}
+	return entries[:first], entries[first : first+size], entries[first+size:]
+}
+
 // MatchProject reports whether project is the one named. "acme/*" names acme and all below it.
 func MatchProject(pattern, project string) bool {
 	parent, isPattern := strings.CutSuffix(pattern, "/*")
