@@ -127,3 +127,34 @@ func timewDatabase(t *testing.T, count int) string {
 	}
 	return dir
 }
+
+func TestARowFromAnotherZoneIsNotImportedAnHourOff(t *testing.T) {
+	const header = "Description,Start date,Start time,End date,End time,Duration\n"
+	const (
+		clocksWentForward = "a,2025-03-30,01:30:00,2025-03-30,03:10:00,00:40:00"
+		clocksWentBack    = "a,2025-10-25,23:00:00,2025-10-26,04:00:00,06:00:00"
+		clocksStayed      = "a,2025-03-30,01:30:00,2025-03-30,03:10:00,01:40:00"
+		lunchBreak        = "a,2025-03-30,09:00:00,2025-03-30,17:00:00,07:00:00"
+	)
+	for _, tc := range []struct {
+		row, zone string
+		want      time.Duration // 0 if the row is skipped
+	}{
+		{clocksWentForward, "Europe/Berlin", 40 * time.Minute},
+		{clocksWentForward, "UTC", 0},
+		{clocksWentBack, "Europe/Berlin", 6 * time.Hour},
+		{clocksWentBack, "America/New_York", 0},
+		{clocksStayed, "UTC", 100 * time.Minute},
+		{clocksStayed, "Europe/Berlin", 0},
+		{lunchBreak, "UTC", 8 * time.Hour},
+	} {
+		var l Ledger
+		imported, err := l.Import(noon.In(zone(t, tc.zone)), []byte(header+tc.row), ImportOptions{})
+		require.NoError(t, err)
+		assert.Equal(t, tc.want, imported.Total.Duration(), "%s in %s", tc.row, tc.zone)
+		if tc.want == 0 {
+			require.Len(t, imported.Skipped, 1)
+			assert.Contains(t, imported.Skipped[0].Cause, "timezone")
+		}
+	}
+}

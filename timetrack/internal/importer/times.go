@@ -42,7 +42,22 @@ func (t *table) readTimes() (start, end int64, cause string) {
 		return 0, 0, "its end is not a date and a time like 2026-03-04 13:00"
 	}
 	start, end = t.place(from, to)
+	if t.inAnotherZone(from, to, time.Duration(end-start)*time.Millisecond) {
+		return 0, 0, "its duration is an hour off its times, as when the clocks change; give the file's own timezone"
+	}
 	return start, end, ""
+}
+
+// inAnotherZone reports whether the row's duration shows that its clocks changed and the import's
+// did not, or the reverse. They change early on a Sunday. At other times the hour is a break.
+func (t *table) inAnotherZone(from, to isotime.Stamp, length time.Duration) bool {
+	const latestChange = isotime.Day / 6 // 04:00
+	sunday := to.Wall.Midnight() - isotime.Wall(to.Wall.Calendar().Weekday())*isotime.Day
+	if from.Zone != nil || from.Wall >= sunday+latestChange {
+		return false
+	}
+	stated, known := readDuration(t.cell(colDuration))
+	return known && ((length-stated).Abs()-time.Hour).Abs() <= time.Minute
 }
 
 // place gives two stamps their zone. In the hour that the clocks repeat, the row's duration
