@@ -1,6 +1,7 @@
 package timetrack
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -48,7 +49,7 @@ type Bulk struct {
 	// Preview means that nothing was changed.
 	Preview bool `json:"preview"`
 
-	// IDs are those of the chosen entries, oldest first, and Total is their time.
+	// IDs are those of the chosen entries, oldest first, and Total is their time, as edited.
 	IDs   []string `json:"ids"`
 	Total Millis   `json:"totalMs"`
 
@@ -100,9 +101,10 @@ func (l *Ledger) Edit(now time.Time, req EditRequest) (Change, error) {
 		change.Entry = entryAt(steps[0].After, now)
 		return change, nil
 	}
-	change.Bulk = &Bulk{Preview: req.previews(), Total: totalLength(entries, now), Unmarked: unmarked}
+	change.Bulk = &Bulk{Preview: req.previews(), Unmarked: unmarked}
 	for _, step := range steps {
 		change.Bulk.IDs = append(change.Bulk.IDs, step.ID())
+		change.Bulk.Total += lengthAt(cmp.Or(step.After, step.Before), now)
 		if step.After == step.Before {
 			change.Bulk.Unchanged++
 		}

@@ -52,6 +52,7 @@ func TestAClockTimeKeepsAnEntryOnItsDay(t *testing.T) {
 	f.ok("timer_log", object{"task": "a", "start": "monday 9:00", "end": "10:00"})
 	edited := f.ok("timer_edit", object{"id": "t1", "start": "9:30", "end": "11am"})
 	assert.Subset(t, field(edited, "entry"), object{"start": "2026-03-02T09:30:00Z", "end": "2026-03-02T11:00:00Z"})
+	assert.Equal(t, 2.5, f.ok("timer_edit", object{"ids": "t1", "end": "noon"})["hours"])
 }
 
 func TestABulkEditPreviewsAndIsOneWrite(t *testing.T) {
