@@ -45,7 +45,8 @@ func (j *job) lookUpRevision(argument, name string) revision {
 			argument, quote(name))
 	}
 
-	header, message, _ := strings.Cut(j.Read("cat-file", "commit", found.id), "\n\n")
+	// The message of a save may list any number of files.
+	header, message, _ := strings.Cut(j.List("cat-file", "commit", found.id), "\n\n")
 	_, parents, _ := strings.Cut(header, "\nparent ")
 	found.firstParent, _, _ = strings.Cut(parents, "\n")
 	if strings.Contains(header, "\ncommitter gitflow <> ") {
