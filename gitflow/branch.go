@@ -3,6 +3,7 @@ package gitflow
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/toolbelt/toolbelt"
@@ -12,7 +13,8 @@ import (
 
 // A BranchResult is a plan and, after a run, what came of it.
 type BranchResult struct {
-	// Plan holds the command that ran, which may be more exact than [PlanBranch]'s.
+	// Plan holds the command that ran, which may be more exact than [PlanBranch]'s, and
+	// got in its environment the settings that a plan gives with -c.
 	Plan
 
 	Outcome
@@ -26,8 +28,8 @@ type BranchResult struct {
 	Pruned  []string `json:"pruned,omitzero"`  // those that it dropped, where git is set to prune
 	NewTags []string `json:"newTags,omitzero"` // the tags that it added
 
-	// Saved, after a step that failed, is a commit that holds what left the work tree: the
-	// files that were put back, or edits that a hook put aside. [Repo.Restore] reads it.
+	// Saved is a commit that holds what left the work tree: the files of a failed step that
+	// were put back, or edits that a hook put aside. [Repo.Restore] reads it.
 	Saved string `json:"saved,omitzero"`
 
 	Truncated bool `json:"truncated,omitzero"` // some output, branches or paths are left out
@@ -151,8 +153,10 @@ func (b *branchRun) apply(step branchStep) (summary string) {
 	if b.Err != nil {
 		return ""
 	}
-	b.result.Plan = b.draft.plan(b.req.Action, b.cfg)
-	command := b.ChangeCommand(b.draft.args()...)
+	// In the argv, the settings would be a third of what a model reads in the result.
+	args := slices.Concat(b.draft.options, b.draft.operands)
+	b.result.Plan = newPlan(b.req.Action, b.cfg, args, b.draft.notes)
+	command := git.WithSettings(b.ChangeCommand(args...), b.draft.settings)
 	command.KeepEnd = true // git's verdict follows what the hooks print
 	out := b.Run(command)
 	b.result.Outcome = outcomeOf(out)
@@ -164,6 +168,8 @@ func (b *branchRun) apply(step branchStep) (summary string) {
 	after := b.detached()
 	if b.Err != nil && step.files != nil {
 		b.Err = b.afterFailure(after, *step.files, out)
+	}
+	if saved != "" {
 		b.reportLostEdits(step.files.edits, saved)
 	}
 	if b.Err != nil && out.ExitCode > 0 && step.explain != nil {
@@ -181,7 +187,7 @@ func (b *branchRun) apply(step branchStep) (summary string) {
 
 // noteOldTip says how to get back the commits that a branch has lost.
 func (b *branchRun) noteOldTip() {
-	b.result.Notes = append(b.result.Notes, "To get the old commits back, create a branch with oldTip as base.")
+	b.result.Notes = append(b.result.Notes, "To undo, create a branch with oldTip as base.")
 }
 
 // advise adds to a failure what to do about it.

@@ -36,7 +36,7 @@ func (b *branchRun) checkDelete() branchStep {
 		oldTip:   tip,
 		describe: func(after *job, _ toolbelt.Output) string {
 			b.noteOldTip()
-			summary := fmt.Sprintf("deleted %s, which was at %s", branch, shortID(tip))
+			summary := "deleted " + branch
 			copies := slices.Sorted(maps.Keys(after.fetchedCopies(branch)))
 			if len(copies) == 0 {
 				return summary

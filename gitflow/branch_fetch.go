@@ -53,7 +53,9 @@ func (b *branchRun) checkFetch() branchStep {
 
 	fetchedRefs := func(j *job) map[string]string {
 		refs := j.Refs(folder, tagsPrefix)
-		maps.DeleteFunc(refs, func(ref, _ string) bool { return ref == folder+"HEAD" || skipped[strings.TrimPrefix(ref, folder)] })
+		maps.DeleteFunc(refs, func(ref, _ string) bool {
+			return ref == folder+"HEAD" || skipped[strings.TrimPrefix(ref, folder)]
+		})
 		return refs
 	}
 	before := fetchedRefs(b.job)

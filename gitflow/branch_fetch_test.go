@@ -143,7 +143,7 @@ func TestFetch(t *testing.T) {
 			name:  "and not where only the end of its name does",
 			setup: "git fetch -q; git branch b",
 			args:  run("delete", "branch", "b"),
-			says:  `^deleted b, which was at \w+$`,
+			says:  `^deleted b$`,
 		},
 	})
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
 	"github.com/toolbelt/toolbelt/gitflow/internal/worktree"
 	"github.com/toolbelt/toolbelt/internal/fault"
+	"github.com/toolbelt/toolbelt/internal/text"
 )
 
 const clearEditsFirst = "commit them with git_commit, or put them aside with git_restore, which saves them"
@@ -125,26 +126,29 @@ func (b *branchRun) undo(after *job, files fileChange, failure error) error {
 
 // reportLostEdits says how to get back the edits that a hook put aside and never put back.
 func (b *branchRun) reportLostEdits(edits []porcelain.Entry, saved string) {
-	if saved == "" || b.Err == nil {
-		return
-	}
+	after := b.Detached()
 	stillEdited := map[string]bool{}
-	for _, e := range worktree.Status(b.Detached()) {
+	for _, e := range worktree.Status(after) {
 		stillEdited[e.Path] = true
 	}
 	gone := porcelain.Paths(porcelain.Filter(edits, func(e porcelain.Entry) bool {
 		return e.DiskMode != porcelain.ModeAbsent && !stillEdited[e.Path]
 	}))
-	if len(gone) > 0 {
-		b.result.Saved = saved
-		b.Err = advise(b.Err, fmt.Sprintf(
-			"a hook took the uncommitted edits to %s out of the work tree: git_restore from %s puts them back",
-			quoteSome(gone), saved))
+	if len(gone) == 0 || after.Err != nil {
+		return
+	}
+	b.result.Saved = saved
+	advice := fmt.Sprintf("the uncommitted edits to %s out of the work tree: git_restore from %s puts them back",
+		quoteSome(gone), saved)
+	if b.Err != nil {
+		b.Err = advise(b.Err, "a hook took "+advice)
+	} else {
+		b.result.Notes = append(b.result.Notes, "A hook took "+advice+".")
 	}
 }
 
 func stoppedAt(operation string, paths []string) error {
 	return fault.New(toolbelt.ErrCommandFailed,
-		"the %s stopped at conflicts in %s; see them with git_conflicts, then resolve and continue, or abort, "+
-			"with git_resolve", operation, quoteSome(paths))
+		"the %s stopped at conflicts in %s; see them with git_conflicts, then settle or abort with git_resolve",
+		operation, text.Count(len(paths), "file", "files"))
 }

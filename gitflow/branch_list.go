@@ -44,7 +44,7 @@ func draftList(req BranchRequest) *draft {
 
 // read carries out a list or current, and says what it found.
 func (b *branchRun) read() (summary string) {
-	b.result.Plan = b.draft.plan(b.req.Action, b.cfg)
+	b.result.Plan = newPlan(b.req.Action, b.cfg, b.draft.args(), b.draft.notes)
 	out := b.Run(b.ListCommand(b.draft.args()...))
 	b.result.Outcome = outcomeOf(out)
 	if out.StdoutCut {

@@ -67,7 +67,7 @@ func TestPickAndRevert(t *testing.T) {
 			setup:  clash,
 			args:   pick,
 			want:   failed,
-			says:   `stopped at conflicts in "base"`,
+			says:   `stopped at conflicts in 1 file`,
 			verify: "grep -q '^|||||||' base",
 		},
 		{

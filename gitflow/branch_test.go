@@ -91,6 +91,33 @@ func TestMessagesSayWhatHappened(t *testing.T) {
 	}
 }
 
+func TestOutputHoldsOnlyWhatIsNews(t *testing.T) {
+	t.Parallel()
+	f := fixtureFrom(t, "diverge; remote", "")
+	for _, step := range []struct {
+		setup string
+		args  args
+		want  string // stdout and stderr
+	}{
+		{"", run("create", "branch", "fix/a"), ""},
+		{"put a 1", run("publish", "branch", "fix/a"), ""},
+		{"", run("cherry-pick", "branch", "topic"), ""},
+		{"", run("revert", "branch", "HEAD"), ""},
+		{"", run("switch", "branch", "main"), ""},
+		{"", run("rebase", "branch", "topic"), ""},
+		{"", run("merge", "branch", "fix/a"), ""},
+		{"on main", run("merge", "branch", "topic"), ""},
+		{"", run("delete", "branch", "topic"), ""},
+		{"", run("fetch"), ""},
+		{"hook pre-push 'echo 12 tests passed'", run("publish", "branch", "main"), "12 tests passed\n"},
+		{"sides f 0 1 2", run("merge", "branch", "topic"), ""},
+	} {
+		f.sh(step.setup)
+		result := f.call(branchTool, step.args)
+		assert.Equal(t, step.want, fmt.Sprint(result.Fields["stdout"], result.Fields["stderr"]), step.args)
+	}
+}
+
 func TestAStoppedMergeListsItsConflicts(t *testing.T) {
 	t.Parallel()
 	result := newFixture(t, "sides 'a b' 0 1 2").call(branchTool, run("merge", "branch", "topic"))

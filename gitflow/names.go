@@ -83,8 +83,9 @@ func checkRemoteName(remote string) error {
 // and may end in steps back to an ancestor.
 func checkCommitName(name string) error {
 	start, stepsBack := cutStepsBack(name)
+	onlyStepsBack := strings.Trim(stepsBack, "~^0123456789") == ""
 	switch {
-	case name == "" || strings.Contains(name, "..") || len(name) > maxName || strings.Trim(stepsBack, "~^0123456789") != "":
+	case name == "" || strings.Contains(name, "..") || len(name) > maxName || !onlyStepsBack:
 		return fault.New(ErrInvalidBranch,
 			"%s is not one commit; give in branch an id, a branch or tag, or a name such as HEAD~1", quote(name))
 	case start == "HEAD":

@@ -185,9 +185,9 @@ func (d *draft) args() []string {
 	return slices.Concat(args, d.options, d.operands)
 }
 
-func (d *draft) plan(action Action, cfg Config) Plan {
-	c := toolbelt.Command{Argv: append([]string{cfg.GitPath}, d.args()...)}
-	return Plan{Action: action, Argv: c.Argv, Command: c.String(), Notes: d.notes}
+func newPlan(action Action, cfg Config, args, notes []string) Plan {
+	c := toolbelt.Command{Argv: append([]string{cfg.GitPath}, args...)}
+	return Plan{Action: action, Argv: c.Argv, Command: c.String(), Notes: notes}
 }
 
 // uncheckedPlan is the plan as it stands before a run.
@@ -196,5 +196,5 @@ func uncheckedPlan(req BranchRequest, cfg Config) Plan {
 	if d.checks != "" {
 		d.notes = append(d.notes, "Checks still to come, which only a run makes: "+d.checks+".")
 	}
-	return d.plan(req.Action, cfg)
+	return newPlan(req.Action, cfg, d.args(), d.notes)
 }

@@ -2,8 +2,10 @@ package gitflow
 
 import (
 	"context"
+	"strings"
 
 	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/gitflow/internal/git"
 	"github.com/toolbelt/toolbelt/internal/jsontool"
 )
 
@@ -39,11 +41,13 @@ func (r *Repo) branchTool(ctx context.Context, req BranchRequest) jsontool.Reply
 	}
 	payload := &reply.Payload
 	if err != nil {
-		payload.Errors = []string{err.Error()}
+		payload.Errors = []string{causeOf(err, result.Outcome)}
 	}
 	if result.Branches != nil { // they say all that git printed
 		payload.Stdout = ""
 	}
+	payload.Stdout = git.WithoutNarration(payload.Stdout)
+	payload.Stderr = git.WithoutNarration(payload.Stderr)
 	if clipped, cut := payload.clip(r.cfg.MaxResultBytes); cut {
 		payload.Outcome, payload.Truncated = clipped, true
 		reply.Message += "; only the end of git's output is shown"
@@ -59,4 +63,14 @@ func (r *Repo) branchTool(ctx context.Context, req BranchRequest) jsontool.Reply
 		func(p *branchPayload) *[]string { return &p.Pruned })
 	return jsontool.CutList(reply, "new tags", "the rest were fetched too",
 		func(p *branchPayload) *[]string { return &p.NewTags })
+}
+
+// causeOf returns err without what the result has elsewhere: the advice, which is in the
+// message, and git's own words.
+func causeOf(err error, outcome Outcome) string {
+	cause, _, _ := strings.Cut(err.Error(), "; ")
+	if outcome.ExitCode > 0 {
+		cause, _, _ = strings.Cut(cause, ": ")
+	}
+	return cause
 }

@@ -18,4 +18,6 @@ func terminate(p *os.Process) error { return syscall.Kill(-p.Pid, syscall.SIGTER
 // kill ends what is left of the group, which is usually nothing.
 func kill(p *os.Process) { _ = syscall.Kill(-p.Pid, syscall.SIGKILL) }
 
+func isRunning(p *os.Process) bool { return p.Signal(syscall.Signal(0)) == nil }
+
 func sameVariable(a, b string) bool { return a == b }

@@ -20,4 +20,7 @@ func terminate(p *os.Process) error { return p.Kill() }
 // kill has nothing to add to terminate.
 func kill(*os.Process) {}
 
+// isRunning is asked only after terminate, which here ends the process at once.
+func isRunning(*os.Process) bool { return false }
+
 func sameVariable(a, b string) bool { return strings.EqualFold(a, b) }

@@ -28,6 +28,10 @@ const (
 	// grace is how long a process has to clean up after SIGTERM, and how long its
 	// children may hold its pipes once it has exited.
 	grace = 500 * time.Millisecond
+
+	// extraGrace is added for a process that changes something. On a busy disk it can take
+	// that long to remove its lock files.
+	extraGrace = 3 * time.Second
 )
 
 // Run runs c with no shell and no terminal. On timeout or cancellation it ends
@@ -58,7 +62,11 @@ func Run(ctx context.Context, c toolbelt.Command) (toolbelt.Output, error) {
 	stopped := false // Wait orders the write before our read
 	cmd.Cancel = func() error {
 		stopped = true
-		return terminate(cmd.Process)
+		err := terminate(cmd.Process)
+		if !c.ReadOnly {
+			awaitExit(cmd.Process)
+		}
+		return err
 	}
 	cmd.WaitDelay = grace
 
@@ -81,6 +89,14 @@ func Run(ctx context.Context, c toolbelt.Command) (toolbelt.Output, error) {
 		return out, fault.New(toolbelt.ErrCommandFailed, "%s did not finish: %w", c.Argv[0], err)
 	}
 	return out, startError(c, err)
+}
+
+// awaitExit waits until p has exited, for at most extraGrace.
+func awaitExit(p *os.Process) {
+	deadline := time.Now().Add(extraGrace)
+	for isRunning(p) && time.Now().Before(deadline) {
+		time.Sleep(time.Millisecond)
+	}
 }
 
 func environment(c toolbelt.Command, cmd *exec.Cmd) []string {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/toolbelt/toolbelt"
@@ -84,15 +85,29 @@ func (s *Session) ChangeCommand(args ...string) toolbelt.Command {
 	return c
 }
 
-// overriddenSettings returns the variable in which git hands its -c options to the
-// programs that it starts. Before git 2.42, core.useReplaceRefs=true beats
-// GIT_NO_REPLACE_OBJECTS. The last value wins, so the host's own settings come first.
-func overriddenSettings() string {
-	const variable, ours = "GIT_CONFIG_PARAMETERS", "'core.useReplaceRefs=false'"
-	if inherited := os.Getenv(variable); inherited != "" {
-		return variable + "=" + inherited + " " + ours
+// settingsVariable is how git hands its -c options to itself and to the programs that it starts.
+const settingsVariable = "GIT_CONFIG_PARAMETERS"
+
+// overriddenSettings returns settingsVariable with its value. Before git 2.42,
+// core.useReplaceRefs=true beats GIT_NO_REPLACE_OBJECTS. The last value wins, so the
+// host's own settings come first.
+func overriddenSettings(settings ...string) string {
+	var words []string
+	if inherited := os.Getenv(settingsVariable); inherited != "" {
+		words = append(words, inherited)
 	}
-	return variable + "=" + ours
+	for _, setting := range append([]string{"core.useReplaceRefs=false"}, settings...) {
+		words = append(words, "'"+strings.ReplaceAll(setting, "'", `'\''`)+"'")
+	}
+	return settingsVariable + "=" + strings.Join(words, " ")
+}
+
+// WithSettings returns c with each key=value in force, as git -c would put it, but
+// through the environment.
+func WithSettings(c toolbelt.Command, settings []string) toolbelt.Command {
+	isSettings := func(pair string) bool { return strings.HasPrefix(pair, settingsVariable+"=") }
+	c.Env = append(slices.DeleteFunc(slices.Clone(c.Env), isSettings), overriddenSettings(settings...))
+	return c
 }
 
 // WithInput returns c with stdin as its input.

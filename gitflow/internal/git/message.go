@@ -54,7 +54,7 @@ func Printable(stream []byte) string {
 	var shown strings.Builder
 	for line := range strings.Lines(strings.ReplaceAll(string(stream), "\r\n", "\n")) {
 		line = text.StripControls(line[strings.LastIndexByte(line, '\r')+1:])
-		if !strings.HasPrefix(line, "hint:") {
+		if !shellAdvice.MatchString(line) {
 			shown.WriteString(line)
 		}
 	}
