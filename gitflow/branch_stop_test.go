@@ -2,7 +2,6 @@ package gitflow_test
 
 import (
 	"context"
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -43,14 +42,6 @@ func (f *fixture) callAndCancel(name string, a args) tooltest.Result {
 		}
 	}()
 	return callWithin(ctx, f.t, f.repo().Tools(), name, a)
-}
-
-func callWithin(ctx context.Context, t testing.TB, tools []toolbelt.Tool, name string, a args) tooltest.Result {
-	t.Helper()
-	arguments, err := json.Marshal(a)
-	require.NoError(t, err)
-	tool := tooltest.Find(t, tools, name)
-	return tooltest.Check(t, tool, tool.Call(ctx, arguments))
 }
 
 func (f *fixture) exists(name string) bool {
@@ -125,6 +116,9 @@ func TestFilesThatCannotBeWrittenBackAreNamed(t *testing.T) {
 	})
 	result := f.callAndCancel(branchTool, run("switch", "branch", "topic"))
 	assert.Regexp(t, `"changed".* may not be written back yet: git_restore`, result.Fields["message"])
+	f.cfg.Executor = nil
+	f.must("git_restore", args{"paths": []string{"."}, "run": true})
+	assert.Empty(t, f.sh("git status --porcelain"))
 	f.must(branchTool, run("switch", "branch", "topic"))
 	assert.Empty(t, f.sh("git status --porcelain"))
 }
@@ -134,6 +128,15 @@ func TestEditsThatAStoppedHookPutAsideComeBack(t *testing.T) {
 	f := fixtureFrom(t, halfway, "write mine edited; hook pre-merge-commit 'git checkout -q -- .; "+hang+"'")
 	result := f.callAndCancel(branchTool, run("merge", "branch", "topic"))
 	assert.Contains(t, result.Fields["message"], `edits to "mine" out of the work tree: git_restore from`)
+	f.must("git_restore", args{"paths": []string{"mine"}, "from": result.Fields["saved"], "run": true})
+	assert.Equal(t, "edited", f.read("mine"))
+}
+
+func TestEditsThatAHookDropsInPassingAreNamed(t *testing.T) {
+	t.Parallel()
+	f := fixtureFrom(t, halfway, "write mine edited; hook pre-merge-commit 'git checkout -q -- .'")
+	result := f.must(branchTool, run("merge", "branch", "topic"))
+	assert.Contains(t, string(result.JSON), "git_restore from")
 	f.must("git_restore", args{"paths": []string{"mine"}, "from": result.Fields["saved"], "run": true})
 	assert.Equal(t, "edited", f.read("mine"))
 }
