@@ -299,3 +299,19 @@ func TestAComposeResultSurvivesJSON(t *testing.T) {
 	assert.Equal(t, result, back)
 	assert.Contains(t, string(data), `{"severity":"error","rule":"unknown_key","file":"compose.yaml","line":5,`)
 }
+
+func TestAMessageNamesTheFileToTurnTo(t *testing.T) {
+	project := files{
+		"compose.dev.yml":     web(),
+		"deploy/compose.yaml": web("user: ${WHO:?}"),
+		"prod.env":            "",
+	}
+	tools := inspector(t, dockerinspect.Config{Dir: project.write(t)}).Tools()
+	for arguments, want := range map[string]string{
+		`{}`:                 `such as "compose.dev.yml", "deploy/compose.yaml"`,
+		`{"path": "deploy"}`: "set it in deploy/.env",
+		`{"path": "deploy", "envFiles": ["prod.env"]}`: "set it in prod.env",
+	} {
+		assert.Contains(t, tooltest.Call(t, tools, "docker_compose_config", arguments).Fields["message"], want)
+	}
+}

@@ -200,10 +200,26 @@ func TestReview(t *testing.T) {
 			name:  "database ports on all interfaces",
 			files: composeFile(pinned("ports:", "- 15432:5432", "- 6379", "- {target: 3306, host_ip: 0.0.0.0}")),
 			want: []string{
-				`compose.yaml:5: service "web" publishes a database port`,
+				`compose.yaml:5: service "web" publishes the database port "15432:5432"`,
 				"compose.yaml:6: ",
 				"compose.yaml:7: ",
 			},
+		},
+		{
+			name: "a database port in a range, and another port of a database's image",
+			files: composeFile(pinned("ports: ['6378-6380:6378-6380']") +
+				"  db: {image: 'docker.io/postgres:16', ports: ['5433:5433']}\n"),
+			want: []string{`compose.yaml:4: service "web" publishes`, `compose.yaml:5: service "db" publishes`},
+		},
+		{
+			name:  "a password in a probe",
+			files: composeFile(pinned("healthcheck: {test: [CMD, mysqladmin, ping, --password=" + secret + "]}")),
+			want:  []string{"compose.yaml:4: services.web.healthcheck.test has a password"},
+		},
+		{
+			name:  "an empty tag",
+			files: composeFile("services:\n  web: {image: 'a:${TAG:-}'}\n"),
+			want:  []string{`compose.yaml:2: image "a:${TAG:-}" has an empty tag`},
 		},
 		{
 			name: "images with no tag",

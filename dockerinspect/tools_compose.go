@@ -14,7 +14,8 @@ func (in *Inspector) composeTools() []toolbelt.Tool {
 		jsontool.New(jsontool.Spec[composePayload]{
 			Name: "docker_compose_config",
 			Description: "Checks Compose files or a draft as `docker compose config` does, with no Docker. " +
-				"Lists services, and errors and warnings with file and line. Never shows a variable's value.",
+				"Lists the services of all profiles, and errors and warnings with file and line. " +
+				"Never shows a variable's value.",
 			ReadOnly: true,
 			Budget:   in.cfg.MaxResultBytes,
 			Blank:    jsontool.Always(composePayload{Invocation: notRun}),

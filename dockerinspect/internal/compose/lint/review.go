@@ -42,17 +42,25 @@ func Review(r *report.Report, p *project.Project, missing Missing) {
 		l.reviewHostAccess(subject, service)
 		l.reviewPasswords(service)
 		l.reviewPorts(subject, service)
-		if image := service.Last("image"); !built[image.Known()] && lacksTag(image.Known()) {
-			r.Warnf(image.At, report.Image,
-				"image %s has no tag, so each pull may bring another version; name one", image.Quoted())
+		if image := service.Last("image"); !built[image.Known()] {
+			l.reviewImage(image)
 		}
 	}
 }
 
-func lacksTag(image string) bool {
-	name := image[strings.LastIndex(image, "/")+1:] // a registry's port is no tag
-	return name != "" && (!strings.ContainsAny(name, ":@") || strings.HasSuffix(name, ":"))
+func (l linter) reviewImage(image *yamltree.Node) {
+	name := lastPart(image.Known())
+	switch {
+	case strings.HasSuffix(name, ":"):
+		l.report.Warnf(image.At, report.Image, "image %s has an empty tag, which the engine refuses", image.Quoted())
+	case name != "" && !strings.ContainsAny(name, ":@"):
+		l.report.Warnf(image.At, report.Image,
+			"image %s has no tag, so each pull may bring another version; name one", image.Quoted())
+	}
 }
+
+// lastPart returns an image's own name and tag, without its registry, whose port looks like a tag.
+func lastPart(image string) string { return image[strings.LastIndex(image, "/")+1:] }
 
 func (l linter) reviewBuild(subject string, service project.Definition, missing Missing) {
 	build := service.Last("build")
@@ -187,14 +195,14 @@ func (l linter) reviewPasswords(service project.Definition) {
 			}
 		}
 	}
-	for _, key := range []string{"command", "entrypoint"} {
-		line := service.Last(key)
+	for _, keys := range [][]string{{"command"}, {"entrypoint"}, {"healthcheck", "test"}} {
+		line := service.Last(keys...)
 		var words []string
 		for _, word := range line.AsList() {
 			words = append(words, word.Written)
 		}
 		written := strings.Join(words, " ")
-		if passwordOption.MatchString(written) || holdsLiteralPassword(key, written) {
+		if passwordOption.MatchString(written) || holdsLiteralPassword("", written) {
 			l.report.Warnf(line.At, report.Password,
 				"%v has a password written in the file; put it in .env and refer to it with ${…}", line)
 		}
@@ -248,13 +256,21 @@ var databasePorts = []int{
 	27017, // MongoDB
 }
 
+// databaseImages are those that serve nothing else, on whichever port they are told to.
+var databaseImages = []string{"postgres", "postgis", "mysql", "mariadb", "mongo", "redis", "valkey", "memcached"}
+
 func (l linter) reviewPorts(subject string, service project.Definition) {
+	image, _, _ := strings.Cut(lastPart(service.Last("image").Known()), ":")
 	for _, entry := range service.All("ports") {
 		mapping, err := port.Parse(entry)
-		onAllInterfaces := mapping.HostIP == "" || mapping.HostIP == "::"
-		if err == nil && onAllInterfaces && slices.Contains(databasePorts, mapping.Target) {
-			l.report.Warnf(entry.At, report.Port, "%s publishes a database port on all interfaces; "+
-				"publish it on 127.0.0.1, or not at all if only other services use it", subject)
+		if err != nil || mapping.Target == 0 || mapping.HostIP != "" && mapping.HostIP != "::" {
+			continue
+		}
+		isPublished := func(port int) bool { return mapping.Target <= port && port < mapping.Target+mapping.Count }
+		if slices.Contains(databaseImages, image) || slices.ContainsFunc(databasePorts, isPublished) {
+			l.report.Warnf(entry.At, report.Port, "%s publishes the database port %s on all interfaces; "+
+				"publish it on 127.0.0.1, or not at all if only other services use it",
+				subject, entry.Field("target").Quoted())
 		}
 	}
 }

@@ -166,12 +166,26 @@ func (p *Project) usualFiles(dir Place) ([]Place, error) {
 	usual, found := p.firstOf(dir, usualNames)
 	if !found {
 		return nil, fault.New(toolbelt.ErrNotFound,
-			"%s %w; give path, files or content", text.Quote(dir.Shown), ErrNoFiles)
+			"%s %w; give path, files or content%s", text.Quote(dir.Shown), ErrNoFiles, p.filesNear(dir))
 	}
 	if override, found := p.firstOf(dir, overrideNames); found {
 		return []Place{usual, override}, nil
 	}
 	return []Place{usual}, nil
+}
+
+// filesNear ends a message with what look like Compose files in dir, or a folder down.
+func (p *Project) filesNear(dir Place) string {
+	const pattern, most = "*compose*.y*ml", 10
+	names := slices.Concat(p.root.Glob(dir.Path, pattern), p.root.Glob(dir.Path, "*/"+pattern))
+	if len(names) == 0 {
+		return ""
+	}
+	var quoted []string
+	for _, name := range names[:min(len(names), most)] {
+		quoted = append(quoted, text.Quote(name))
+	}
+	return ", such as " + text.Join(quoted)
 }
 
 // A ListError says that COMPOSE_FILE names something that is no file.

@@ -26,6 +26,7 @@ type Root interface {
 	Dir() string
 	Clean(path string) string // in the root's own spelling, if it lies there
 	Stat(path string) (fs.FileInfo, error)
+	Glob(path, pattern string) []string // relative to the root
 	Read(path string, limit int64) (data []byte, modified time.Time, err error)
 }
 

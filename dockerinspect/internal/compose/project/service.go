@@ -14,6 +14,10 @@ import (
 // A Description is a project as plain data.
 type Description struct {
 	Services map[string]Service
+	Files    []string // those that are merged, relative to the root
+
+	// VariablesFile is where to set a variable: ".env", or the env file that replaces it.
+	VariablesFile string
 
 	// Modified and VariablesModified are as in [Project].
 	Modified, VariablesModified time.Time
@@ -60,7 +64,17 @@ func (p *Project) Describe() Description {
 	for name, definition := range p.Services {
 		services[name] = p.describe(definition)
 	}
-	return Description{Services: services, Modified: p.Modified, VariablesModified: p.VariablesModified}
+	var files []string
+	for _, f := range p.Main {
+		files = append(files, f.Shown)
+	}
+	return Description{
+		Services:          services,
+		Files:             files,
+		VariablesFile:     p.variablesFile(),
+		Modified:          p.Modified,
+		VariablesModified: p.VariablesModified,
+	}
 }
 
 func (p *Project) describe(d Definition) Service {

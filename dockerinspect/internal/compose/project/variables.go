@@ -151,8 +151,8 @@ func (p *Project) interpolate(n *yamltree.Node, variables *scope) {
 	switch {
 	case p.report.Stopped(), err != nil && onlyIfSet:
 	case isMissing:
-		p.report.Errorf(n.At, report.Variable, "required variable %s has no value, in %s; set it in .env%s",
-			missing.Variable, n.Quoted(), p.missingDotEnv())
+		p.report.Errorf(n.At, report.Variable, "required variable %s has no value, in %s; set it in %s%s",
+			missing.Variable, n.Quoted(), p.variablesFile(), p.missingDotEnv())
 	case err != nil:
 		p.report.Errorf(n.At, report.Variable,
 			`%s is not valid interpolation; write ${NAME} or ${NAME:-default}, and "$$" for a literal "$"`, n.Quoted())
@@ -222,6 +222,14 @@ func (p *Project) reportBlanks() {
 	}
 	p.report.Warnf(first, report.Variable, "%s not set, with no default, so %d places from here on are blank: %s%s",
 		text.Count(len(names), "variable is", "variables are"), len(p.blanks), list, p.missingDotEnv())
+}
+
+// variablesFile returns the file in which to set a variable of the project.
+func (p *Project) variablesFile() string {
+	if n := len(p.request.EnvFiles); n > 0 {
+		return p.place(p.request.EnvFiles[n-1]).Shown
+	}
+	return p.Dir.join(".env").Shown
 }
 
 // missingDotEnv ends a message about an unset variable, where the project's .env does not exist.

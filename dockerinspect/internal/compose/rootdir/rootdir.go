@@ -77,6 +77,23 @@ func (r *Root) Stat(path string) (fs.FileInfo, error) {
 	return info, err
 }
 
+// Glob returns the names, within the root, of what matches a pattern below the folder at path.
+func (r *Root) Glob(path, pattern string) []string {
+	name, _, err := r.find(path)
+	if err != nil {
+		return nil
+	}
+	dir, err := fs.Sub(r.root.FS(), filepath.ToSlash(name))
+	if err != nil {
+		return nil
+	}
+	matches, _ := fs.Glob(dir, pattern) // which fails only on a malformed pattern
+	for i, match := range matches {
+		matches[i] = filepath.ToSlash(filepath.Join(name, match))
+	}
+	return matches
+}
+
 // find returns the name by which os.Root opens path, and what is there.
 func (r *Root) find(path string) (string, fs.FileInfo, error) {
 	name, inside := r.Rel(path)
