@@ -3,7 +3,6 @@ package dockerinspect
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"time"
 
@@ -78,14 +77,21 @@ func (in *Inspector) DiagnoseStack(ctx context.Context, project string) (StackDi
 	if err != nil {
 		return StackDiagnosis{}, err
 	}
-	project, containers, err := in.chooseContainers(ctx, project, files, listed.Containers)
+	inspected, err := in.inspectMany(ctx, candidates(listed.Containers, cmp.Or(project, files.name)))
 	if err != nil {
 		return StackDiagnosis{}, err
 	}
+	project, err = in.chooseProject(project, files.name, inspected)
+	if err != nil {
+		return StackDiagnosis{}, err
+	}
+	containers := slices.DeleteFunc(slices.Clone(inspected), func(c engine.Container) bool {
+		return project != "" && c.Project() != project
+	})
 
 	result := StackDiagnosis{Project: project, Containers: len(containers)}
 	stacks, notes := in.assembleStacks(ctx, project, containers, files)
-	neighbours := neighboursOf(listed.Containers)
+	neighbours := neighboursOf(listed.Containers, inspected)
 	var problems []diagnosis.Problem
 	for _, stack := range stacks {
 		stack.Neighbours = neighbours
@@ -105,55 +111,69 @@ func (in *Inspector) DiagnoseStack(ctx context.Context, project string) (StackDi
 	return result, nil
 }
 
-// chooseContainers settles which project is meant, and inspects its containers.
-func (in *Inspector) chooseContainers(
-	ctx context.Context, asked string, local stackFiles, rows []Container,
-) (project string, containers []engine.Container, err error) {
-	project = cmp.Or(asked, local.name)
-	idsByProject := map[string][]string{}
-	var allIDs []string
+// candidates returns the ids that may be a project's: those that the list says are, or
+// else those of any project, as it may run under another name, or else all.
+func candidates(rows []Container, project string) []string {
+	var own, ofCompose, all []string
 	for _, row := range rows {
-		idsByProject[row.ComposeProject] = append(idsByProject[row.ComposeProject], row.ID)
-		allIDs = append(allIDs, row.ID)
+		all = append(all, row.ID)
+		if row.ComposeProject != "" {
+			ofCompose = append(ofCompose, row.ID)
+		}
+		if row.ComposeProject == project {
+			own = append(own, row.ID)
+		}
 	}
 	switch {
-	case project == "":
-		containers, err = in.inspectMany(ctx, allIDs)
-		return "", containers, err
-	case idsByProject[project] != nil:
-		containers, err = in.inspectMany(ctx, idsByProject[project])
-		return project, containers, err
-	case asked != "" && asked == local.name:
-		return project, nil, nil
-	case asked != "":
-		delete(idsByProject, "")
-		known := cmp.Or(text.Clip(text.Join(slices.Sorted(maps.Keys(idsByProject))), 600), "none")
-		return "", nil, fault.New(toolbelt.ErrNotFound, "project %s has no container, and is not that of the root; "+
-			"call docker_diagnose with no project, or with one that the engine has: %s", text.Quote(asked), known)
+	case project == "" || len(ofCompose) == 0:
+		return all
+	case len(own) == 0:
+		return ofCompose
 	}
-
-	// The root's files may have been brought up under another name, with -p.
-	allIDs = slices.DeleteFunc(allIDs, func(id string) bool { return slices.Contains(idsByProject[""], id) })
-	containers, err = in.inspectMany(ctx, allIDs)
-	if err != nil {
-		return "", nil, err
-	}
-	if i := slices.IndexFunc(containers, in.wasStartedInRoot); i >= 0 {
-		project = containers[i].Project()
-	}
-	return project, slices.DeleteFunc(containers, func(c engine.Container) bool { return c.Project() != project }), nil
+	return own
 }
 
-func neighboursOf(rows []Container) []diagnosis.Neighbour {
+// chooseProject settles which project is meant, given the one that was asked for
+// and the one that the root's files name. An empty result means all containers.
+func (in *Inspector) chooseProject(asked, local string, containers []engine.Container) (string, error) {
+	var projects []string
+	for _, c := range containers {
+		if c.Project() != "" && !slices.Contains(projects, c.Project()) {
+			projects = append(projects, c.Project())
+		}
+	}
+	project := cmp.Or(asked, local)
+	if project == "" || asked == local || slices.Contains(projects, project) {
+		return project, nil
+	}
+	if asked != "" {
+		slices.Sort(projects)
+		return "", fault.New(toolbelt.ErrNotFound, "project %s has no container, and is not that of the root; "+
+			"call docker_diagnose with no project, or with one that the engine has: %s",
+			text.Quote(asked), cmp.Or(text.Clip(text.Join(projects), 600), "none"))
+	}
+	// The root's files may have been brought up under another name, with -p.
+	if i := slices.IndexFunc(containers, in.wasStartedInRoot); i >= 0 {
+		return containers[i].Project(), nil
+	}
+	return local, nil
+}
+
+// neighboursOf returns the containers that run, as the list and then the inspection saw them.
+func neighboursOf(rows []Container, inspected []engine.Container) []diagnosis.Neighbour {
 	var neighbours []diagnosis.Neighbour
+	add := func(state State, name, project, service, ports string) {
+		if state == StateRunning || state == StatePaused {
+			neighbour := diagnosis.Neighbour{Name: name, Project: project, Service: service, Ports: ports}
+			neighbours = append(neighbours, neighbour)
+		}
+	}
 	for _, row := range rows {
-		if row.State == StateRunning || row.State == StatePaused {
-			neighbours = append(neighbours, diagnosis.Neighbour{
-				Name:    row.Name,
-				Project: row.ComposeProject,
-				Service: row.ComposeService,
-				Ports:   row.Ports,
-			})
+		add(row.State, row.Name, row.ComposeProject, row.ComposeService, row.Ports)
+	}
+	for _, c := range inspected {
+		for _, port := range slices.Concat(c.Ports, c.PortBindings) {
+			add(State(c.State), c.Name, c.Project(), c.Service(), port.String())
 		}
 	}
 	return neighbours

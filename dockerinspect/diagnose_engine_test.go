@@ -114,7 +114,8 @@ func TestOneCallNamesEveryCauseOnTheRealEngine(t *testing.T) {
 		assert.LessOrEqual(t, len(r.JSON), 6_000)
 		assert.Equal(t, stack.Project, result.Project)
 		assert.Equal(t, 15, result.Containers)
-		assert.Empty(t, result.Notes)
+		assert.Equal(t, []string{"Older than the files, so if an edit was the fix, have them recreated: " +
+			"db, hog, hog-loop, migrate, mount, proxy, typo, worker."}, result.Notes)
 
 		want := map[string][]string{ // what each problem's JSON holds
 			"search missing":         nil,

@@ -44,14 +44,13 @@ func (in *Inspector) readLocalFiles(ctx context.Context) stackFiles {
 
 // readLabelledFiles reads the files that Compose made a container from.
 func (in *Inspector) readLabelledFiles(ctx context.Context, c *engine.Container) stackFiles {
-	dir := c.Labels[workingDirLabel]
 	request := project.Request{
 		Name:     c.Project(),
-		Dir:      dir,
-		Files:    labelledPaths(c.Labels[configFilesLabel], dir),
-		EnvFiles: labelledPaths(c.Labels[envFilesLabel], dir),
+		Dir:      projectDir(c),
+		Files:    labelledPaths(c.Labels[configFilesLabel], c.Labels[workingDirLabel]),
+		EnvFiles: labelledPaths(c.Labels[envFilesLabel], c.Labels[workingDirLabel]),
 	}
-	if dir == "" || len(request.Files) == 0 {
+	if len(request.Files) == 0 {
 		return stackFiles{whyNot: "the containers' labels name no files"}
 	}
 	ctx, cancel := context.WithTimeout(ctx, in.cfg.Timeout)
@@ -64,6 +63,15 @@ func (in *Inspector) readLabelledFiles(ctx context.Context, c *engine.Container)
 		files.whyNot, _, _ = strings.Cut(err.Error(), "; ") // the advice is for another tool's arguments
 	}
 	return files
+}
+
+// projectDir returns the folder of a container's project, which by default is that of its first file.
+func projectDir(c *engine.Container) string {
+	first, _, _ := strings.Cut(c.Labels[configFilesLabel], ",")
+	if c.Labels[workingDirLabel] == "" && first != "" {
+		return filepath.Dir(first)
+	}
+	return c.Labels[workingDirLabel]
 }
 
 // labelledPaths splits a label's list. Compose 1 records relative paths, and
@@ -114,8 +122,8 @@ func (in *Inspector) wasStartedInRoot(c engine.Container) bool {
 		return false
 	}
 	defer root.Close()
-	name, inside := root.Rel(c.Labels[workingDirLabel])
-	return inside && name == "."
+	name, inside := root.Rel(projectDir(&c))
+	return c.Project() != "" && inside && name == "."
 }
 
 // assembleStacks groups containers by project, each with its files. The notes say what was not compared.
@@ -159,6 +167,9 @@ func (in *Inspector) assembleStacks(
 			}
 			member.Files = files.description
 			stack.Files = files.description
+		}
+		if c.Project() == local.name {
+			stack.UsualFiles = local.description
 		}
 		stack.Members = append(stack.Members, member)
 	}

@@ -62,13 +62,18 @@ func TestWhatIsStale(t *testing.T) {
 		{
 			name:      "a dropped variable",
 			keys:      "environment: [A=1]",
-			container: fakeContainer{env: []string{"DEBUG=1", "http_proxy=a", "affinity:container==1", "A=1"}},
+			container: fakeContainer{env: []string{"DEBUG=1", "http_proxy=a", "affinity:container==1", "A=1", "PATH=/"}},
 			want:      "DEBUG",
 		},
 		{
 			name:      "the files come to set a variable of the image, to the same value",
 			keys:      "environment: [LANG=C]",
 			container: fakeContainer{env: []string{"PATH=/bin", "TZ=UTC", "LANG=C"}},
+		},
+		{
+			name:      "and the image has no PATH to show where its own begin",
+			keys:      "environment: [LANG=C]",
+			container: fakeContainer{env: []string{"TZ=UTC", "LANG=C"}},
 		},
 		{
 			name:      ".env has changed",
@@ -113,6 +118,37 @@ func TestWhatIsStale(t *testing.T) {
 	}
 }
 
+func TestNotesOnFilesThatChangedSinceTheStackCameUp(t *testing.T) {
+	plain := composeFile(services("web:"))
+	overridden := files{"compose.yaml": services("web:"), override: "services: {web: {image: b}}"}
+	failed := fakeContainer{state: "exited", exitCode: 1, log: "fatal\n"}
+	failedSince := failed
+	failedSince.createdAfterFiles = true
+	for _, tc := range []struct {
+		name      string
+		files     files
+		container fakeContainer
+		want      string
+	}{
+		{"an edit that may have been the fix", plain, failed, "if an edit was the fix, have them recreated: web."},
+		{"no edit", plain, failedSince, ""},
+		{"an edit beside a sound container", plain, fakeContainer{}, ""},
+		{"a new override file", overridden, fakeContainer{}, "without these files: " + override + "."},
+		{"an override file that was left out", overridden, fakeContainer{createdAfterFiles: true}, ""},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			tc.container.service = "web"
+			result, _ := diagnose(t, fakeStack(t, tc.files, tc.container), "")
+			if tc.want == "" {
+				assert.Empty(t, result.Notes)
+				return
+			}
+			require.Len(t, result.Notes, 1)
+			assert.Contains(t, result.Notes[0], tc.want)
+		})
+	}
+}
+
 func TestWhichVariablesAreEmptyByMistake(t *testing.T) {
 	empty := []fakeContainer{{service: "web", env: []string{"KEY="}}}
 	withKey := func(value, dotEnv string) files {
@@ -140,6 +176,17 @@ func TestWhichVariablesAreEmptyByMistake(t *testing.T) {
 			containers: empty,
 			want:       mistake,
 			mention:    []string{"single quotes"},
+		},
+		{
+			name:  "a stack with its own env file",
+			files: files{"compose.yaml": services("web: environment: [KEY=$SOURCE]"), "prod.env": ""},
+			containers: []fakeContainer{{
+				service: "web",
+				env:     []string{"KEY="},
+				labels:  map[string]string{"com.docker.compose.project.environment_file": "prod.env"},
+			}},
+			want:    mistake,
+			mention: []string{"Set SOURCE in prod.env"},
 		},
 		{name: "an empty default", files: withKey("${SOURCE:-}", ""), containers: empty},
 		{name: "set and empty", files: withKey("${SOURCE}", "SOURCE="), containers: empty},
@@ -203,6 +250,13 @@ func TestWhoCanReachASibling(t *testing.T) {
 			files:      shared,
 			containers: []fakeContainer{{service: "web", env: env, state: "exited", exitCode: 1}, hidden},
 			want:       []string{"web unreachable", "web exited"},
+		},
+		{
+			name:       "a dependency that no variable names",
+			files:      composeFile(services("web: depends_on: [db]", "db:")),
+			containers: []fakeContainer{{service: "web", state: "exited", exitCode: 1}, hidden},
+			want:       []string{"web exited"},
+			mention:    []string{"that they depend on: web with db"},
 		},
 		{
 			name:  "on the host's network",

@@ -48,19 +48,28 @@ func (in *Inspector) addLogs(ctx context.Context, problems []Problem, found []di
 			defer func() { <-slots }()
 			entries, err := in.lastEntries(ctx, found[i].Container, mostLogEntries)
 			problems[i].Log = diagnosis.NewestWithin(entries, share)
+			if explanation := diagnosis.ExplainLog(entries); explanation != "" {
+				problems[i].Detail += " " + explanation
+			}
 			failures[i] = err
 		})
 	}
 	reads.Wait()
 
-	var unread []string
-	for i, err := range failures {
-		if err != nil {
+	var unread, empty []string
+	for _, i := range wanted {
+		switch {
+		case failures[i] != nil:
 			unread = append(unread, problems[i].Container)
+		case len(problems[i].Log) == 0 && (problems[i].Cause == CauseExited || problems[i].Cause == CauseCrashLoop):
+			empty = append(empty, problems[i].Container)
 		}
 	}
 	if len(unread) > 0 {
 		notes = append(notes, "The log could not be read, and docker_logs says why: "+text.Join(unread)+".")
+	}
+	if len(empty) > 0 {
+		notes = append(notes, "The log is empty: "+text.Join(empty)+".")
 	}
 	return notes
 }

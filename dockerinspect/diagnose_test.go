@@ -1,6 +1,7 @@
 package dockerinspect_test
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -48,13 +49,22 @@ func TestTheCauseThatAContainersStateShows(t *testing.T) {
 		{name: "running"},
 		{name: "a finished job", container: fakeContainer{state: "exited"}},
 		{name: "restarts long ago", container: fakeContainer{restarts: 9}},
+		{
+			name:      "restarts a few minutes ago",
+			container: fakeContainer{restarts: 9, uptime: 2 * time.Minute},
+			mention:   "keep rising: plain (9 restarts, up 2m",
+		},
 		{name: "one restart", container: fakeContainer{restarts: 1, uptime: time.Second}},
 		{name: "healthy after restarts", container: fakeContainer{restarts: 3, uptime: time.Second, health: "healthy"}},
-		{name: "a stopped container's last probe", container: fakeContainer{state: "exited", health: "unhealthy"}},
 		{name: "starting", container: fakeContainer{health: "starting"}, mention: "Not yet healthy"},
 		{
 			name:      "a server that ended with 0",
 			container: fakeContainer{state: "exited", ports: []string{":80->80/tcp"}},
+			mention:   "may have been stopped",
+		},
+		{
+			name:      "a probed service that ended with 0",
+			container: fakeContainer{state: "exited", health: "unhealthy"},
 			mention:   "may have been stopped",
 		},
 		{name: "paused", container: fakeContainer{state: "paused"}, mention: "Paused"},
@@ -63,6 +73,27 @@ func TestTheCauseThatAContainersStateShows(t *testing.T) {
 		{"restarting", fakeContainer{state: "restarting", exitCode: 1, restarts: 4}, "crash_loop", "4 restarts"},
 		{"a job that restarts", fakeContainer{state: "restarting", restarts: 4}, "crash_loop", "restart policy"},
 		{"up briefly", fakeContainer{restarts: 4, uptime: time.Second}, "crash_loop", "up for only"},
+		{"a crash each minute", fakeContainer{restarts: 9, uptime: 40 * time.Second}, "crash_loop", "diagnose again"},
+		{"a slow leak", fakeContainer{restarts: 4, oomKilled: true}, "out_of_memory", "loop"},
+		{"no last words", fakeContainer{state: "exited", exitCode: 1}, "exited", "The log is empty: plain"},
+		{
+			"a script with CRLF",
+			fakeContainer{state: "exited", exitCode: 1, log: "exec /run.sh: no such file or directory\n"},
+			"exited",
+			"CRLF",
+		},
+		{
+			"an image for another processor",
+			fakeContainer{state: "exited", exitCode: 1, log: "exec /app: exec format error\n"},
+			"exited",
+			"another processor",
+		},
+		{
+			"a script that may not run",
+			fakeContainer{state: "created", startError: `exec: "/run.sh": permission denied: unknown`},
+			"start_failed",
+			"Make that file executable",
+		},
 		{"killed", fakeContainer{state: "exited", exitCode: 137, oomKilled: true}, "out_of_memory", "64 MiB"},
 		{"killed in a loop", fakeContainer{restarts: 4, uptime: time.Second, oomKilled: true}, "out_of_memory", "loop"},
 		{
@@ -135,6 +166,16 @@ func TestWhatAContainerWaitsFor(t *testing.T) {
 			containers: []fakeContainer{waiting},
 			want:       []string{"db missing", "web waiting"},
 			mention:    []string{`"blockedBy":["db"]`},
+		},
+		{
+			name: "one that only the labels name",
+			containers: []fakeContainer{{
+				service: "web",
+				state:   "created",
+				labels:  map[string]string{"com.docker.compose.depends_on": "db:service_started:false"},
+			}},
+			want:    []string{"web waiting"},
+			mention: []string{"db (no container)", `"blockedBy":["db"]`},
 		},
 		{
 			name:       "a probe that does not exist",
@@ -241,6 +282,42 @@ func TestWhichProjectIsDiagnosed(t *testing.T) {
 	result, _ = diagnose(t, cfg, "")
 	assert.Empty(t, result.Project)
 	assert.Equal(t, 3, result.Containers)
+}
+
+// A cannedEngine gives one answer to each command, whatever its arguments.
+type cannedEngine map[string]string
+
+func (e cannedEngine) Run(_ context.Context, c toolbelt.Command) (toolbelt.Output, error) {
+	return toolbelt.Output{Stdout: []byte(e[c.Argv[1]])}, nil
+}
+
+// A host's own Executor, or a proxy before the engine, may leave fields out.
+func TestWhatAnEngineLeavesOutIsNoProblem(t *testing.T) {
+	labels := func(project, service string) string {
+		return fmt.Sprintf(`"Labels": {"com.docker.compose.project": %q, "com.docker.compose.service": %q,
+			"com.docker.compose.project.config_files": "compose.yaml"}`, project, service)
+	}
+	inspections := `
+		{"Id": "a", "Name": "/web", "State": {"Status": "running"},
+		 "NetworkSettings": {"Ports": {"80/tcp": [{"HostIp": "0.0.0.0", "HostPort": "8080"}]}},
+		 "Config": {"Env": ["DB_HOST=db"], ` + labels("project", "web") + `}}
+		{"Id": "b", "Name": "/db", "State": {"Status": "running"}, "Config": {` + labels("project", "db") + `}}
+		{"Id": "c", "Name": "/admin",
+		 "State": {"Status": "created", "Error": "Bind for 0.0.0.0:8080 failed: port is already allocated"},
+		 "Config": {` + labels("project", "admin") + `}}
+		{"Id": "d", "Name": "/other", "State": {"Status": "exited", "ExitCode": 1},
+		 "Config": {` + labels("blog", "web") + `}}`
+	project := composeFile(services("web: ports: ['8080:80'], environment: [DB_HOST=db]", "db:", "admin:"))
+	cfg := fakeStack(t, project)
+	cfg.Executor = cannedEngine{"ps": `{"ID": "a"} {"ID": "b"} {"ID": "c"} {"ID": "d"}`, "container": inspections}
+
+	for _, name := range []string{"", "project"} {
+		result, r := diagnose(t, cfg, name)
+		assert.Equal(t, 3, result.Containers)
+		assert.Equal(t, []string{"admin port_taken"}, causesOf(result))
+		assert.Contains(t, string(r.JSON), "8080 is held by container web")
+		assert.NotContains(t, string(r.JSON), "not compared")
+	}
 }
 
 func TestADiagnosisSaysThatTheEngineIsMissing(t *testing.T) {

@@ -48,6 +48,9 @@ type Stack struct {
 	// Files says which services should have a container. It is nil where they were not read.
 	Files *project.Description
 
+	// UsualFiles is what a plain "docker compose" reads in the root, if that is this project.
+	UsualFiles *project.Description
+
 	// Neighbours are all that run on the engine, as they can hold a port or answer to a name.
 	Neighbours []Neighbour
 
@@ -117,7 +120,7 @@ type judge struct {
 	replicas  map[string][]Member // by service
 	down      map[string]Cause    // of each service that does not work
 	hosts     map[string]string   // the service behind each name that could be a host
-	imageUses map[string]imageUse // by the image's id
+	imageUses map[image]imageUse
 	problems  []Problem
 	notes     notes
 }
@@ -136,6 +139,7 @@ func Judge(stack Stack) (problems []Problem, notes []string) {
 	j.hosts = j.hostNames()
 	j.imageUses = countImageUses(j.Members)
 	j.findMissing()
+	j.findAddedFiles()
 	for _, m := range j.Members {
 		j.examine(m)
 	}
@@ -160,6 +164,22 @@ func (j *judge) findMissing() {
 				Cause:   Missing,
 				Detail:  "The files declare it, but it has no container. Have it brought up.",
 			})
+		}
+	}
+}
+
+// findAddedFiles notes a file, such as an override, that Compose would read now and did not then.
+func (j *judge) findAddedFiles() {
+	if j.Files == nil || j.UsualFiles == nil {
+		return
+	}
+	isNewer := func(m Member) bool { return m.isReplica() && m.CreatedAt.After(j.UsualFiles.Modified) }
+	if slices.ContainsFunc(j.Members, isNewer) { // the file was there, so it was left out on purpose
+		return
+	}
+	for _, file := range j.UsualFiles.Files {
+		if !slices.Contains(j.Files.Files, file) {
+			j.notes.add(noteAddedFile, file)
 		}
 	}
 }
@@ -192,7 +212,7 @@ func (j *judge) examine(m Member) {
 		environment := environmentOf(m.Container)
 		j.findEmptyVariables(m, service, environment)
 		j.findUnreachable(m, service, environment, cause.ShowsInLog())
-		j.findStale(m, service, environment)
+		j.findStale(m, service, environment, cause != "" && cause != Waiting)
 	}
 	if cause == "" {
 		return

@@ -57,6 +57,13 @@ func (j *judge) findUnreachable(m Member, service project.Service, environment m
 			keys[sibling] = append(keys[sibling], showableName(key))
 		}
 	}
+	// The host may also stand in a file of its own, as a proxy's upstream does.
+	for dependency, condition := range m.dependencies() {
+		isCalled := condition != conditionCompleted && j.replicas[dependency] != nil
+		if isFailing && isCalled && keys[dependency] == nil && !j.mayReach(m, service, dependency, dependency) {
+			j.notes.add(noteApart, m.Service()+" with "+dependency)
+		}
+	}
 	for _, sibling := range slices.Sorted(maps.Keys(keys)) {
 		own, _ := j.networksOf(m)
 		theirs, _ := j.networksOf(j.replicas[sibling][0])
@@ -79,14 +86,17 @@ func (j *judge) networksOf(m Member) (names []string, known bool) {
 	for _, network := range m.Networks {
 		names = append(names, network.Name)
 	}
-	return names, len(names) > 0 || m.State == stateRunning && !strings.HasPrefix(m.NetworkMode, "container:")
+	hasOwn := m.NetworkMode != "" && !strings.HasPrefix(m.NetworkMode, "container:")
+	isDisconnected := hasOwn && m.State == stateRunning
+	return names, len(names) > 0 || isDisconnected
 }
 
 func (j *judge) shareNetwork(a, b Member) bool {
 	own, ownKnown := j.networksOf(a)
 	theirs, theirsKnown := j.networksOf(b)
 	isCommon := func(name string) bool { return slices.Contains(theirs, name) }
-	return !ownKnown || !theirsKnown || slices.ContainsFunc(own, isCommon)
+	isKnown := ownKnown && theirsKnown && len(own)+len(theirs) > 0
+	return !isKnown || slices.ContainsFunc(own, isCommon)
 }
 
 // mayReach reports whether anything may answer the container under a sibling's name.

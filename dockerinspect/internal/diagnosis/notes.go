@@ -10,6 +10,7 @@ type note string
 const (
 	notePaused      note = "Paused"
 	noteStarting    note = "Not yet healthy, so diagnose again shortly"
+	noteRestarted   note = "Up again, but in a slow loop if the restarts keep rising"
 	noteChildKilled note = "A process was killed for lack of memory, but the container went on"
 	noteStopped     note = "Ended with exit code 0, but set up as servers, so they may have been stopped"
 	noteEnvFiles    note = "Not all variables were compared, as an env file could not be read or a variable chooses it"
@@ -18,6 +19,9 @@ const (
 	noteVague       note = "Not compared with the files, where the service cannot be read whole"
 	noteShell       note = "These differ from the files, perhaps only by variables of the shell that started them"
 	noteSharedFile  note = "These name a service that they share no network with, but come from a shared env file"
+	noteApart       note = "These fail, and share no network with a service that they depend on"
+	noteEdited      note = "Older than the files, so if an edit was the fix, have them recreated"
+	noteAddedFile   note = "Not compared, as the stack was brought up without these files"
 )
 
 // notes gathers the subjects of each note, so that each is said once.

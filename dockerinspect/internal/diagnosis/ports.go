@@ -13,36 +13,38 @@ import (
 	"github.com/toolbelt/toolbelt/dockerinspect/internal/engine"
 )
 
-// isPortError tells a host port that is taken from a container's own address that is.
-func isPortError(message string) bool {
+// IsPortError tells a host port that is taken from a container's own address that is.
+func IsPortError(message string) bool {
 	message = strings.ToLower(message)
 	return strings.Contains(message, "port is already allocated") ||
 		strings.Contains(message, "all ports are allocated") ||
 		strings.Contains(message, "already in use") && strings.Contains(message, "bind")
 }
 
+// refusedAddress matches the first address and port in the engine's error.
+var refusedAddress = regexp.MustCompile(`(\d+(?:\.\d+){3}|\[[\da-f:]*\]|::):(\d+)`)
+
 // explainPort names the port that a container could not get, and who has it.
 func (j *judge) explainPort(c *engine.Container) string {
-	named := func(binding engine.Port) bool {
-		_, rest, found := strings.Cut(c.Error, ":"+binding.HostPort)
-		return found && binding.HostPort != "" && strings.IndexAny(rest, "0123456789") != 0
-	}
-	bindings := slices.DeleteFunc(slices.Clone(c.PortBindings), func(b engine.Port) bool { return !named(b) })
-	if len(bindings) == 0 {
-		bindings = c.PortBindings
-	}
-	for _, binding := range bindings {
-		for _, neighbour := range j.Neighbours {
-			if neighbour.holds(binding) {
-				return fmt.Sprintf("Host port %s is held by container %s. "+
-					"Publish another port, or have that one stopped.",
-					binding.HostPort, neighbour.Name)
-			}
+	subject, suspects := "A host port", c.PortBindings
+	if match := refusedAddress.FindStringSubmatch(c.Error); match != nil {
+		refused := engine.Port{HostIP: match[1], HostPort: match[2], Target: "/tcp"}
+		subject = "Host port " + refused.HostPort
+		// Only a binding says the protocol.
+		suspects = slices.DeleteFunc(slices.Clone(suspects), func(b engine.Port) bool {
+			return b.HostPort != refused.HostPort
+		})
+		if len(suspects) == 0 {
+			suspects = []engine.Port{refused}
 		}
 	}
-	subject := "A host port"
-	if len(bindings) > 0 && named(bindings[0]) {
-		subject = "Host port " + bindings[0].HostPort
+	for _, suspect := range suspects {
+		for _, neighbour := range j.Neighbours {
+			if neighbour.holds(suspect) {
+				return fmt.Sprintf("Host port %s is held by container %s. "+
+					"Publish another port, or have that one stopped.", suspect.HostPort, neighbour.Name)
+			}
+		}
 	}
 	return subject + " was in use, and no container publishes it now, so a program on the host may hold it. " +
 		"Publish another port, or have it started again."
@@ -89,13 +91,21 @@ func newBinding(address, hostPort, target string) binding {
 	return binding{address: plainAddress(address), hostPort: hostPort, target: strings.ToLower(target)}
 }
 
+// requestedPorts returns the container's bindings, or the ports in use where the engine gives none.
+func (m Member) requestedPorts() []engine.Port {
+	if len(m.PortBindings) == 0 {
+		return m.Ports
+	}
+	return m.PortBindings
+}
+
 // comparePorts says how the ports that the files publish stand to those of a container.
 func (m Member) comparePorts(wanted []project.Port) difference {
 	if m.NetworkMode == "host" || strings.HasPrefix(m.NetworkMode, "container:") { // which publish nothing
 		return same
 	}
 	accountedFor := map[binding]bool{}
-	for _, p := range m.PortBindings {
+	for _, p := range m.requestedPorts() {
 		if p.Published {
 			accountedFor[newBinding(p.HostIP, p.HostPort, p.Target)] = false
 		}

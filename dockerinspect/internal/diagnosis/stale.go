@@ -48,7 +48,7 @@ func (m Member) compare(wanted project.Value, actual string, has bool) differenc
 	return m.differenceOn(wanted.Basis)
 }
 
-func (j *judge) findStale(m Member, service project.Service, environment map[string]string) {
+func (j *judge) findStale(m Member, service project.Service, environment map[string]string, isFailing bool) {
 	var keys []string
 	record := func(key string, d difference) {
 		switch d {
@@ -67,8 +67,11 @@ func (j *judge) findStale(m Member, service project.Service, environment map[str
 	for _, name := range j.droppedVariables(m, service) {
 		record(showableName(name), differs)
 	}
-	if len(keys) > 0 {
+	switch {
+	case len(keys) > 0:
 		j.add(m, Stale, "It differs from the files in "+list(keys)+". Have it recreated; a restart is not enough.")
+	case isFailing && m.Files.Modified.After(m.CreatedAt): // its command, probe or limits may have been mended
+		j.notes.add(noteEdited, m.Service())
 	}
 }
 
@@ -83,7 +86,7 @@ func showableName(name string) string {
 }
 
 func (m Member) compareImage(wanted *project.Value) difference {
-	if wanted == nil || strings.HasPrefix(m.Image, "sha256:") {
+	if wanted == nil || m.Image == "" || strings.HasPrefix(m.Image, "sha256:") {
 		return same
 	}
 	if wanted.Text != "" && shortImage(wanted.Text) == shortImage(m.Image) {
@@ -120,24 +123,22 @@ func (j *judge) droppedVariables(m Member, service project.Service) []string {
 }
 
 // variablesNotOfImage returns the container's variables that cannot be its image's.
-// The engine lists both kinds as one, but there are two signs. It puts the
-// image's last, and every container of the image has them.
+// The engine lists both kinds as one, but there are two signs. It puts the image's
+// last, where PATH leads them as a rule, and every container of the image has them.
 func (j *judge) variablesNotOfImage(m Member, service project.Service) []string {
+	path := slices.IndexFunc(m.Env, func(pair string) bool { return strings.HasPrefix(pair, "PATH=") })
 	given := 0 // how many, from the first, were given at its creation
-	for i, pair := range m.Env {
+	for i, pair := range m.Env[:max(path, 0)] {
 		name, value, _ := strings.Cut(pair, "=")
 		wanted, inFiles := service.Environment[name]
-		if name == "PATH" && !inFiles { // the image's first, as a rule
-			break
-		}
 		if inFiles && !wanted.Absent && wanted.Text == value {
 			given = i + 1
 		}
 	}
+	uses := j.imageUses[m.image()]
 	var names []string
 	for i, pair := range m.Env {
 		name, _, _ := strings.Cut(pair, "=")
-		uses := j.imageUses[m.ImageID]
 		if i < given || m.ImageID != "" && uses.byVariable[name] < uses.containers {
 			names = append(names, name)
 		}
@@ -145,16 +146,21 @@ func (j *judge) variablesNotOfImage(m Member, service project.Service) []string 
 	return names
 }
 
+// An image is one by the name that was asked for, and what that stood for.
+type image struct{ name, id string }
+
+func (m Member) image() image { return image{name: m.Image, id: m.ImageID} }
+
 // An imageUse counts the containers of one image, and those of them that have each variable.
 type imageUse struct {
 	containers int
 	byVariable map[string]int
 }
 
-func countImageUses(members []Member) map[string]imageUse {
-	uses := map[string]imageUse{}
+func countImageUses(members []Member) map[image]imageUse {
+	uses := map[image]imageUse{}
 	for _, m := range members {
-		use, seen := uses[m.ImageID]
+		use, seen := uses[m.image()]
 		if !seen {
 			use.byVariable = map[string]int{}
 		}
@@ -163,7 +169,7 @@ func countImageUses(members []Member) map[string]imageUse {
 			name, _, _ := strings.Cut(pair, "=")
 			use.byVariable[name]++
 		}
-		uses[m.ImageID] = use
+		uses[m.image()] = use
 	}
 	return uses
 }
@@ -190,7 +196,7 @@ func (j *judge) findEmptyVariables(m Member, service project.Service, environmen
 	}
 	next := `Put single quotes round a value that holds a literal "$"`
 	if len(unset) > 0 {
-		next = "Set " + list(unset) + " in .env"
+		next = "Set " + list(unset) + " in " + m.Files.VariablesFile
 	}
 	j.add(m, EmptyVariable, fmt.Sprintf(
 		"%s %s empty, as the files refer to an unset variable. %s, and have it recreated.", list(keys), verb, next))

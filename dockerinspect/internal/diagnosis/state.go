@@ -1,6 +1,7 @@
 package diagnosis
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -26,10 +27,13 @@ const (
 	healthUnhealthy = "unhealthy"
 )
 
-// A running container is in a loop if it has been restarted this often and has been up for less than this.
+// A running container is in a loop if it has had loopRestarts and is up only briefly, which
+// is longer after manyRestarts. Until it has been up for settledRun, it may be in a slow one.
 const (
 	loopRestarts = 2
-	loopUptime   = 30 * time.Second
+	manyRestarts = 5
+	briefRun     = 30 * time.Second
+	settledRun   = 10 * time.Minute
 )
 
 // The most that a detail quotes of a probe's output, and of the engine's error.
@@ -37,6 +41,8 @@ const (
 	maxProbeBytes = 160
 	maxErrorBytes = 240
 )
+
+const fixTheLog = "Fix what its log shows."
 
 // state returns the problem that a container's state shows, or no cause.
 func (j *judge) state(m Member) (cause Cause, detail string) {
@@ -52,7 +58,7 @@ func (j *judge) state(m Member) (cause Cause, detail string) {
 		return "", ""
 	case c.State == stateDead:
 		return Exited, "The engine failed to stop or remove it, and it cannot start again. Have it recreated."
-	case isPortError(c.Error):
+	case IsPortError(c.Error):
 		return PortTaken, j.explainPort(c)
 	case c.Error != "":
 		return StartFailed, explainStartError(c.Error)
@@ -62,35 +68,48 @@ func (j *judge) state(m Member) (cause Cause, detail string) {
 		return CrashLoop, "It keeps finishing with exit code 0 and being restarted (" + restarts + "). " +
 			"Keep its process in the foreground, or drop the restart policy of a job."
 	case c.State == stateRestarting:
-		how, next := howItEnded(c.ExitCode)
-		return CrashLoop, fmt.Sprintf("It %s, again after %s. %s", how, restarts, next)
+		how, next := HowItEnded(c.ExitCode)
+		return CrashLoop, fmt.Sprintf("It %s, again after %s. %s", how, restarts, cmp.Or(next, fixTheLog))
 	case c.StartedAt.IsZero() && c.ExitCode == 0 && c.State != stateExited, c.State == stateCreated:
 		return Waiting, "" // explained once the others are known
 	case c.ExitCode != 0:
-		how, next := howItEnded(c.ExitCode)
+		how, next := HowItEnded(c.ExitCode)
 		if c.RestartCount > 0 {
 			how += ", and was given up after " + restarts
 		}
-		return Exited, fmt.Sprintf("It %s. %s", how, next)
+		return Exited, fmt.Sprintf("It %s. %s", how, cmp.Or(next, fixTheLog))
 	case c.OOMKilled:
 		j.notes.add(noteChildKilled, c.Name)
-	case c.RestartPolicy == "always" || c.RestartPolicy == "unless-stopped" || len(c.PortBindings) > 0:
+	case isServer(c):
 		j.notes.add(noteStopped, c.Name)
 	}
 	return "", ""
 }
 
+// isServer reports whether a container is set up to keep running.
+func isServer(c *engine.Container) bool {
+	restarts := c.RestartPolicy == "always" || c.RestartPolicy == "unless-stopped"
+	return restarts || len(c.PortBindings) > 0 || c.Health != nil
+}
+
 func (j *judge) runningState(c *engine.Container) (cause Cause, detail string) {
-	uptime := max(j.Now.Sub(c.StartedAt), 0)
-	isBrief := uptime < loopUptime && healthOf(c) != healthHealthy
+	uptime := max(j.Now.Sub(c.StartedAt), 0).Truncate(time.Second)
+	brief := briefRun
+	if c.RestartCount >= manyRestarts {
+		brief *= 2
+	}
+	isBrief := uptime < brief && healthOf(c) != healthHealthy
+	isRepeated := c.RestartCount >= loopRestarts
 	switch {
-	case isBrief && c.OOMKilled && c.RestartCount > 0:
+	case c.OOMKilled && (isRepeated || c.RestartCount > 0 && isBrief):
 		return OutOfMemory, explainMemory(c)
-	case isBrief && c.RestartCount >= loopRestarts:
-		return CrashLoop, fmt.Sprintf("It has been up for only %v, after %d restarts. Fix what its log shows.",
-			uptime.Truncate(time.Second), c.RestartCount)
+	case isRepeated && isBrief:
+		return CrashLoop, fmt.Sprintf("It has been up for only %v, after %d restarts. "+
+			"Fix what its log shows; if that has passed, diagnose again in %v.", uptime, c.RestartCount, brief-uptime)
 	case c.OOMKilled:
 		j.notes.add(noteChildKilled, c.Name)
+	case isRepeated && uptime < settledRun && healthOf(c) != healthHealthy:
+		j.notes.add(noteRestarted, fmt.Sprintf("%s (%d restarts, up %v)", c.Name, c.RestartCount, uptime))
 	}
 	switch healthOf(c) {
 	case healthUnhealthy:
@@ -111,39 +130,6 @@ func healthOf(c *engine.Container) string {
 		return ""
 	}
 	return c.Health.Status
-}
-
-// The exit codes that a shell, or a signal as 128 and its number, gives a meaning.
-const (
-	exitNotExecutable = 126
-	exitNotFound      = 127
-	exitInterrupted   = 130
-	exitKilled        = 137
-	exitSegfault      = 139
-	exitTerminated    = 143
-)
-
-// wasStopped reports whether the container ended as it does when someone stops it.
-func wasStopped(c *engine.Container) bool {
-	return c.ExitCode == exitInterrupted || c.ExitCode == exitKilled || c.ExitCode == exitTerminated
-}
-
-// howItEnded returns what a run did, to follow "it", and the next step.
-func howItEnded(code int) (how, next string) {
-	switch code {
-	case exitNotExecutable:
-		return "could not execute a command (exit code 126)", "Check the file's permissions."
-	case exitNotFound:
-		return "did not find a command (exit code 127)", "Check that the image has it."
-	case exitInterrupted, exitTerminated:
-		return fmt.Sprintf("was stopped by a signal (exit code %d)", code), "Have it started, unless that was meant."
-	case exitKilled:
-		return "was killed (exit code 137), not for memory as far as the engine knows",
-			"Have it started, unless it was stopped on purpose."
-	case exitSegfault:
-		return "crashed with SIGSEGV (exit code 139)", "Fix what its log shows."
-	}
-	return fmt.Sprintf("failed with exit code %d", code), "Fix what its log shows."
 }
 
 func explainMemory(c *engine.Container) string {
@@ -171,6 +157,8 @@ func explainStartError(message string) string {
 	message = runtimeWrapping.ReplaceAllString(text.OneLine(message), "")
 	next := "Correct that setting."
 	switch {
+	case strings.Contains(message, "exec: ") && strings.Contains(message, "permission denied"):
+		next = "Make that file executable."
 	case strings.Contains(message, "exec: "):
 		next = "Correct its command or entrypoint."
 	case strings.Contains(message, "mount"):

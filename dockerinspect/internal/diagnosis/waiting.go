@@ -70,6 +70,9 @@ func (j *judge) findObstacles(service string, found map[string]obstacle, seen ma
 
 // unmetCondition says why a service that has no problem of its own does not meet a condition.
 func (j *judge) unmetCondition(service, condition string) (o obstacle, unmet bool) {
+	if j.replicas[service] == nil && j.Files == nil { // the files would say whether it should have one
+		return obstacle{reason: "no container"}, true
+	}
 	for _, m := range j.replicas[service] {
 		switch {
 		case m.State == statePaused:
