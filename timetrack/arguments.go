@@ -23,8 +23,8 @@ type filterArgs struct {
 	To         string `json:"to,omitzero" jsonschema:"A date or month is included"`
 	Period     Period `json:"period,omitzero" jsonschema:"Instead of from/to"`
 	Project    string `json:"project,omitzero" jsonschema:"Exact, or acme/*"`
-	Tag        string `json:"tag,omitzero"`
-	WithoutTag string `json:"withoutTag,omitzero" jsonschema:"One, or several with commas"`
+	Tag        string `json:"tag,omitzero" jsonschema:"Exact, or (untagged)"`
+	WithoutTag string `json:"withoutTag,omitzero" jsonschema:"Like billed, or billed,nonbillable"`
 	Task       string `json:"task,omitzero" jsonschema:"Exact"`
 	Search     string `json:"search,omitzero" jsonschema:"In task, project or note"`
 }

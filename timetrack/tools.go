@@ -30,7 +30,7 @@ func (t *Tracker) Tools() []toolbelt.Tool {
 		newTool(t, t.logTool, refusedEntry, jsontool.Spec[entryResult]{
 			Name: "timer_log",
 			Description: "Records finished work from two of start, end and durationMin; start alone runs to now. " +
-				"Give times as said: now, 9:30 PM, yesterday 14:00, monday 9:00, 20 minutes ago, or ISO 8601. " +
+				"Give times as said: now, 9:30 PM, yesterday 14:00, monday 9:00, 20 minutes ago, or 2026-12-30 14:00. " +
 				"It will not add an exact repeat.",
 		}),
 		newTool(t, t.reportTool, refusedReport, jsontool.Spec[reportResult]{
@@ -49,7 +49,8 @@ func (t *Tracker) Tools() []toolbelt.Tool {
 			Name: "timer_edit",
 			Description: "Changes or deletes one entry (id), or many (ids or where), " +
 				"which only previews unless run is true. " +
-				"Fields left empty stay. timer_undo takes it back.",
+				"Tagging as billed by where leaves for the next invoice an entry that runs or outlasts the window. " +
+				"Fields left empty stay; timer_undo takes it back.",
 			Destructive: true,
 		}),
 		newTool(t, t.undoTool, refusedUndo, jsontool.Spec[undoResult]{
@@ -71,8 +72,9 @@ func (t *Tracker) Tools() []toolbelt.Tool {
 		newTool(t, t.importTool, refusedImport, jsontool.Spec[importResult]{
 			Name: "timer_import",
 			Description: "Imports a file: timew export JSON, Watson frames, " +
-				"or CSV from Toggl, Clockify or timer_export. " +
-				"It previews unless run is true, and never adds a row twice.",
+				"or CSV from Toggl or Clockify (detailed) or timer_export. " +
+				"It previews unless run is true, and never adds a row twice. " +
+				"Rows that are not billable get the tag nonbillable.",
 		}),
 	)
 }

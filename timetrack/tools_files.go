@@ -10,7 +10,7 @@ import (
 )
 
 type exportArgs struct {
-	Path string `json:"path" jsonschema:"Ends in .csv"`
+	Path string `json:"path" jsonschema:"Ends in .csv; relative to the user's folder"`
 	billingArgs
 }
 
@@ -44,11 +44,11 @@ func (t *Tracker) exportTool(ctx context.Context, in exportArgs) jsontool.Reply[
 }
 
 type importArgs struct {
-	Path      string    `json:"path"`
+	Path      string    `json:"path" jsonschema:"Relative to the user's folder"`
 	Timezone  string    `json:"timezone,omitzero" jsonschema:"IANA zone of the file's times; default the user's"`
 	DateOrder DateOrder `json:"dateOrder,omitzero" jsonschema:"For dates like 03/04/2026; auto never guesses"`
 	Project   string    `json:"project,omitzero" jsonschema:"For entries with none"`
-	Run       bool      `json:"run,omitzero"`
+	Run       bool      `json:"run,omitzero" jsonschema:"Add the entries"`
 }
 
 type importResult struct {

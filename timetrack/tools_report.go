@@ -73,9 +73,9 @@ const (
 )
 
 type listArgs struct {
-	Format listFormat `json:"format,omitzero"`
+	Format listFormat `json:"format,omitzero" jsonschema:"Default json"`
 	Limit  int        `json:"limit,omitzero" jsonschema:"Default 50; for csv, all"`
-	Offset int        `json:"offset,omitzero"`
+	Offset int        `json:"offset,omitzero" jsonschema:"Entries to skip"`
 	billingArgs
 }
 
