@@ -73,7 +73,7 @@ func (b *branchRun) afterFailure(after *job, files fileChange, out toolbelt.Outp
 		b.forgetOperation(after)
 		return after.Err
 	case string(inProgress) == string(b.req.Action):
-		return advise(b.Err, fmt.Sprintf("the %s is still in progress, so continue or abort it with git_resolve", inProgress))
+		return advise(b.Err, "the "+string(inProgress)+" is still in progress, so continue or abort it with git_resolve")
 	case files.headMoved(after):
 		return advise(b.Err, "the step took effect all the same")
 	}

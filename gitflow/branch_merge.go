@@ -148,8 +148,8 @@ func (b *branchRun) guardMerge(files *fileChange, fastForward bool) {
 // mergeSettings holds the user's settings that bear on a merge, rebase, pick or revert.
 type mergeSettings map[string][]string
 
-func (b *branchRun) mergeSettings() mergeSettings {
-	return b.Settings(
+func (j *job) mergeSettings() mergeSettings {
+	return j.Settings(
 		`^(branch\..*\.mergeoptions|pull\.twohead|merge\.conflictstyle|commit\.cleanup|revert\.reference)$`)
 }
 

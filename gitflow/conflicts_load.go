@@ -102,12 +102,3 @@ func (f conflictFile) markerLine() int {
 	}
 	return f.MarkerLine()
 }
-
-// conflictStyle returns the setting with which an operation shows the base of each hunk,
-// unless the user has chosen a style.
-func (j *job) conflictStyle() []string {
-	if len(j.Settings(`^merge\.conflictstyle$`)) > 0 {
-		return nil
-	}
-	return []string{"merge.conflictStyle=diff3"}
-}

@@ -1,16 +1,20 @@
-// Package gitflow takes a branch from creation through conflicts to release
-// notes. Whatever a model sends and however the repository is configured, it
-// never deletes or rewrites a protected branch, here or on a remote, and never
-// loses an uncommitted or ignored file. It has no way to reset, clean, stash or
-// fetch, and changes nothing unless a request says Run.
+// Package gitflow takes a task from a new branch, through commits and conflicts, to a
+// tagged release. Whatever a model sends and however the repository is configured, it
+// never deletes or rewrites a protected branch, here or on a remote, and never loses an
+// uncommitted or ignored file. It changes nothing unless a request says Run.
+//
+// A [Repo] runs git, 2.30 or later, through an [Executor]. Before a command that
+// changes anything it runs read-only checks, and refuses what would break the
+// promise. [Repo.Tools] offers its calls to a model:
+//
+//   - [Repo.Branch] creates, switches, merges, rebases, fetches, publishes, picks and reverts.
+//   - [Repo.Status], [Repo.Diff], [Repo.Commit] and [Repo.Restore] are the daily work.
+//   - [Repo.Conflicts] and [Repo.Resolve] finish or abort what has stopped at conflicts.
+//   - [Repo.Log] and [Repo.Tag] make a release.
 //
 // The pure functions need no repository. [CheckBranchName] and [PlanBranch] turn
 // a request into a validated argv, [ParseConflicts] and [ParseLog] read what git
 // printed, and [RenderChangelog] writes release notes.
-//
-// A [Repo] runs git, 2.30 or later, through an [Executor]. Before a command that
-// changes anything it runs read-only checks, and refuses what would break the
-// promise. [Repo.Tools] offers the same calls to a model.
 //
 // The promise covers what git does, not what the programs that it starts do:
 // hooks, filters, merge drivers and the exec lines of a rebase are their owner's.

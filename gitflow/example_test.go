@@ -59,7 +59,8 @@ func ExampleParseLog() {
 }
 
 func ExampleRenderChangelog() {
-	parsed, _ := gitflow.ParseLog("9be01d7 fix(io): close files\n4f2a9c1 feat!: drop the v1 routes\n", gitflow.LogOptions{})
+	const pasted = "9be01d7 fix(io): close files\n4f2a9c1 feat!: drop the v1 routes\n"
+	parsed, _ := gitflow.ParseLog(pasted, gitflow.LogOptions{})
 	changelog, _ := gitflow.RenderChangelog(parsed.Commits, gitflow.ChangelogOptions{GroupBy: gitflow.GroupType})
 	fmt.Print(changelog.Rendered)
 	// Output:
@@ -72,34 +73,111 @@ func ExampleRenderChangelog() {
 	// - **io:** close files (9be01d7)
 }
 
-// sample returns a repository, tagged v1.4.2, in which main and feature/port have
+const sampleHistory = `
+	port() { echo "port $1" > app.conf; git add .; git commit -m "$2"; }
+	git init -b main
+	port 80 start
+	git tag v1.4.2
+	git switch -c feature/port
+	port 9000 'feat: move the port'
+	git switch main
+	port 8080 'fix: run without root'
+`
+
+// sampleDir returns a repository, tagged v1.4.2, in which main and feature/port have
 // since changed the same line. It runs script there last.
-func sample(script string) (repo *gitflow.Repo, remove func()) {
+func sampleDir(script string) (dir string, remove func()) {
 	dir, err := os.MkdirTemp("", "gitflow")
 	if err != nil {
 		log.Fatal(err)
 	}
-	setup := exec.Command("sh", "-c", `git init -b main; port() { echo "port $1" > app.conf; git add .; git commit -m "$2"; }
-		port 80 start; git tag v1.4.2
-		git switch -c feature/port; port 9000 'feat: move the port'
-		git switch main; port 8080 'fix: run without root'; `+script)
+	setup := exec.Command("sh", "-c", sampleHistory+script)
 	setup.Dir = dir
-	if err = setup.Run(); err == nil {
-		repo, err = gitflow.New(gitflow.Config{Dir: dir})
-	}
+	err = setup.Run()
 	if err != nil {
 		log.Fatal(err)
 	}
-	return repo, func() { _ = os.RemoveAll(dir) }
+	return dir, func() { _ = os.RemoveAll(dir) }
+}
+
+// sample is sampleDir, opened.
+func sample(script string) (repo *gitflow.Repo, remove func()) {
+	dir, remove := sampleDir(script)
+	repo, err := gitflow.New(gitflow.Config{Dir: dir})
+	if err != nil {
+		log.Fatal(err)
+	}
+	return repo, remove
+}
+
+// withOrigin gives the sample a remote that has its branches.
+const withOrigin = `
+	git clone --bare . .git/origin.git
+	git remote add origin .git/origin.git
+	git fetch origin
+`
+
+func Example() {
+	dir, remove := sampleDir(withOrigin)
+	defer remove()
+	ctx := context.Background()
+
+	repo, err := gitflow.New(gitflow.Config{Dir: dir})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, request := range []gitflow.BranchRequest{
+		{Action: gitflow.ActionFetch, Run: true},
+		{Action: gitflow.ActionCreate, Branch: "fix/login", Base: "origin/main", Run: true},
+		{Action: gitflow.ActionPublish, Branch: "fix/login", Run: true},
+	} {
+		_, err = repo.Branch(ctx, request)
+		if err != nil {
+			log.Fatal(err)
+		}
+	}
+	status, err := repo.Status(ctx, gitflow.StatusRequest{})
+	fmt.Println(status.Branch, status.Upstream, err)
+	// Output: fix/login origin/fix/login <nil>
 }
 
 func ExampleRepo_Branch() {
 	repo, remove := sample("")
 	defer remove()
+	ctx := context.Background()
 
-	result, err := repo.Branch(context.Background(), gitflow.BranchRequest{Action: gitflow.ActionMerge, Branch: "feature/port", Run: true})
-	fmt.Println(errors.Is(err, toolbelt.ErrCommandFailed), result.Conflicted)
-	// Output: true [app.conf]
+	merge := gitflow.BranchRequest{Action: gitflow.ActionMerge, Branch: "feature/port", Run: true}
+	result, err := repo.Branch(ctx, merge)
+	if errors.Is(err, toolbelt.ErrCommandFailed) {
+		fmt.Println("conflicts:", result.Conflicted)
+	}
+	// Output: conflicts: [app.conf]
+}
+
+func ExampleConfig_approve() {
+	dir, remove := sampleDir("")
+	defer remove()
+
+	repo, err := gitflow.New(gitflow.Config{
+		Dir:           dir,
+		LockProtected: true,
+		Approve: func(_ context.Context, change toolbelt.Change) error {
+			fmt.Println(change.Summary)
+			if change.Destructive {
+				return errors.New("not without a review")
+			}
+			return nil
+		},
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	create := gitflow.BranchRequest{Action: gitflow.ActionCreate, Branch: "fix/login", Run: true}
+	_, err = repo.Branch(context.Background(), create)
+	fmt.Println(err)
+	// Output:
+	// Create the branch fix/login from main and switch to it.
+	// <nil>
 }
 
 func ExampleRepo_Conflicts() {
@@ -108,7 +186,8 @@ func ExampleRepo_Conflicts() {
 
 	report, _ := repo.Conflicts(context.Background(), "")
 	hunk := report.Conflicted[0].Hunks[0]
-	fmt.Printf("%s, lines %d to %d: %q or %q\n", report.Operation, hunk.StartLine, hunk.EndLine, hunk.Ours, hunk.Theirs)
+	fmt.Printf("%s, lines %d to %d: %q or %q\n",
+		report.Operation, hunk.StartLine, hunk.EndLine, hunk.Ours, hunk.Theirs)
 	// Output: merge, lines 1 to 5: "port 8080\n" or "port 9000\n"
 }
 
@@ -143,7 +222,8 @@ func ExampleRepo_Tools() {
 		log.Fatal(err)
 	}
 	tool := repo.Tools()[0]
-	result := tool.Call(context.Background(), []byte(`{"action":"delete","branch":"7-stable","force":true,"run":true}`))
+	arguments := []byte(`{"action":"delete","branch":"7-stable","force":true,"run":true}`)
+	result := tool.Call(context.Background(), arguments)
 	fmt.Println(tool.Name, errors.Is(result.Err, gitflow.ErrProtectedBranch))
 	// Output: git_branch_plan true
 }

@@ -29,8 +29,15 @@ func TestMain(m *testing.M) {
 		}
 	}
 	for name, value := range map[string]string{
-		"HOME": os.DevNull, "XDG_CONFIG_HOME": os.DevNull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_TEMPLATE_DIR": "", "LC_ALL": "C",
-		"GIT_AUTHOR_NAME": "Dev One", "GIT_AUTHOR_EMAIL": "one@example.com", "GIT_COMMITTER_NAME": "Dev One", "GIT_COMMITTER_EMAIL": "one@example.com",
+		"HOME":                os.DevNull,
+		"XDG_CONFIG_HOME":     os.DevNull,
+		"GIT_CONFIG_NOSYSTEM": "1",
+		"GIT_TEMPLATE_DIR":    "",
+		"LC_ALL":              "C",
+		"GIT_AUTHOR_NAME":     "Dev One",
+		"GIT_AUTHOR_EMAIL":    "one@example.com",
+		"GIT_COMMITTER_NAME":  "Dev One",
+		"GIT_COMMITTER_EMAIL": "one@example.com",
 		// Maintenance would start a process after each commit, and may outlive the test.
 		"GIT_CONFIG_PARAMETERS": "'maintenance.auto=false' 'gc.auto=0' 'protocol.file.allow=always'",
 	} {
@@ -49,9 +56,21 @@ func check(err error) {
 	}
 }
 
-// helpers are the shell functions of the tests' scripts.
+// helpers are the shell functions of the tests' scripts:
+//
+//	write PATH TEXT               writes a file; TEXT is a format for printf
+//	put PATH TEXT [SUBJECT]       writes a file and commits it
+//	drop PATH                     commits its removal
+//	on BRANCH                     switches to a branch, which it creates if need be
+//	ignored PATH [TEXT]           writes a file that git ignores
+//	hook NAME SCRIPT              installs a hook
+//	remote                        makes ../up.git the remote origin, and pushes main
+//	up ARGS                       runs git in that remote
+//	diverge                       gives main and topic a commit each, with no conflict
+//	sides PATH BASE OURS THEIRS   gives main and topic each their version of a file
+//	clash PATH BASE OURS THEIRS   does that, and merges topic into main
 const helpers = `
-write() { mkdir -p -- "$(dirname -- "$1")"; printf -- "$2" > "$1"; }
+write() { case $1 in */*) test -d "${1%/*}/" || mkdir -p -- "${1%/*}/";; esac; printf -- "$2" > "$1"; }
 put() { write "$1" "$2"; git --literal-pathspecs add -f -- "$1"; git commit -qm "${3:-put $2}"; }
 drop() { git --literal-pathspecs rm -qr -- "$1"; git commit -qm "drop $1"; }
 on() { git switch -q "$1" 2>/dev/null || git switch -qc "$1"; }

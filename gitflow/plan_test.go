@@ -13,11 +13,18 @@ import (
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/gitflow"
+	"github.com/toolbelt/toolbelt/internal/tooltest"
 )
 
 var (
-	validNames   = []string{"main", "feature/a-b_c", "fix/@", "@/a", "@", "a@b", "fix/-x", "+a", "fix/HEAD", "é/日本", "a.lock.b", "a./b", "a;$(b)", "refs/heads/a", "{@}"}
-	invalidNames = []string{"", "HEAD", "-a", "a b", "a..b", "a@{1}", "@{-1}", "a~", "a^", "a:b", "a?", "a*", "a[", `a\b`, "a\n", "a\x7f", "/a", "a/", "a//b", ".a", "a/.b", "a.", "a.lock", "a.lock/b"}
+	validNames = []string{
+		"main", "feature/a-b_c", "fix/@", "@/a", "@", "a@b", "fix/-x", "+a", "fix/HEAD", "é/日本",
+		"a.lock.b", "a./b", "a;$(b)", "refs/heads/a", "{@}",
+	}
+	invalidNames = []string{
+		"", "HEAD", "-a", "a b", "a..b", "a@{1}", "@{-1}", "a~", "a^", "a:b", "a?", "a*", "a[", `a\b`, "a\n", "a\x7f",
+		"/a", "a/", "a//b", ".a", "a/.b", "a.", "a.lock", "a.lock/b",
+	}
 )
 
 func TestCheckBranchNameAgreesWithGit(t *testing.T) {
@@ -30,8 +37,11 @@ func TestCheckBranchNameAgreesWithGit(t *testing.T) {
 	}
 	all := slices.Concat(validNames, invalidNames)
 	random := rand.New(rand.NewPCG(1, 1))
-	parts := []string{"a", "b", "a", "é", "\xff", "/", "/", ".", "@", "{", "}", "-", "+", "HEAD", ".lock", " ", "*", "\t", "]", "\u200c"}
-	for range 1000 {
+	parts := []string{
+		"a", "b", "a", "é", "\xff", "/", "/", ".", "@", "{", "}", "-", "+", "HEAD", ".lock", " ", "*", "\t", "]",
+		"\u200c",
+	}
+	for range tooltest.Size(100, 1000) {
 		var name strings.Builder
 		for range 1 + random.IntN(5) {
 			name.WriteString(parts[random.IntN(len(parts))])
@@ -54,25 +64,102 @@ var plans = []struct {
 	want string
 	code toolbelt.Code
 }{
-	{"create starts at the default branch", request{Action: "create", Branch: "fix/a"}, "git -c submodule.recurse=false switch --no-track --no-overwrite-ignore -c fix/a main", ""},
-	{"a shown command is quoted", request{Action: "delete", Branch: "fix/a;$(b)", Force: true}, "git branch -D 'fix/a;$(b)'", ""},
-	{"force is only a lease", request{Action: "publish", Branch: "a", Remote: "up", Force: true}, "git -c remote.up.mirror=false push --porcelain --set-upstream --no-follow-tags --recurse-submodules=no --force-with-lease --force-if-includes up refs/heads/a:refs/heads/a", ""},
-	{"a name near a protected one is free", request{Action: "delete", Branch: "releases/main"}, "git branch -d releases/main", ""},
-	{"a name at the limit", request{Action: "delete", Branch: strings.Repeat("a", 4096)}, "git branch -d " + strings.Repeat("a", 4096), ""},
-	{"a name past the limit", request{Action: "delete", Branch: strings.Repeat("a", 4097)}, "", gitflow.ErrInvalidBranch},
-	{"no action", request{Branch: "a"}, "", bad},
-	{"no name", request{Action: "publish"}, "", gitflow.ErrInvalidBranch},
-	{"a plus", request{Action: "publish", Branch: "+main"}, "", gitflow.ErrInvalidBranch},
-	{"an at sign", request{Action: "rebase", Branch: "@"}, "", gitflow.ErrInvalidBranch},
-	{"a longer spelling of main", request{Action: "rebase", Branch: "Heads/main"}, "", gitflow.ErrInvalidBranch},
-	{"an option as base", request{Action: "rebase", Branch: "a", Base: "--exec=x"}, "", gitflow.ErrInvalidBranch},
-	{"an option as glob", request{Action: "list", Branch: "-D"}, "", gitflow.ErrInvalidBranch},
-	{"a URL as remote", request{Action: "publish", Branch: "a", Remote: "https://me:secret@host/a"}, "", gitflow.ErrInvalidRemote},
-	{"a setting as remote", request{Action: "publish", Branch: "a", Remote: "a.url=b"}, "", gitflow.ErrInvalidRemote},
-	{"delete of main in another case", request{Action: "delete", Branch: "MAſTER"}, "", protected},
-	{"rebase of a release", request{Action: "rebase", Branch: "release/1/rc"}, "", protected},
-	{"forced create of develop", request{Action: "create", Branch: "develop", Force: true}, "", protected},
-	{"forced publish of main", request{Action: "publish", Branch: "main", Force: true}, "", protected},
+	{
+		name: "create starts at the default branch",
+		req:  request{Action: "create", Branch: "fix/a"},
+		want: "git -c submodule.recurse=false switch --no-track --no-overwrite-ignore -c fix/a main",
+	},
+	{
+		name: "a shown command is quoted",
+		req:  request{Action: "delete", Branch: "fix/a;$(b)", Force: true},
+		want: "git branch -D 'fix/a;$(b)'",
+	},
+	{
+		name: "force is only a lease",
+		req:  request{Action: "publish", Branch: "a", Remote: "up", Force: true},
+		want: "git -c remote.up.mirror=false push --porcelain --set-upstream --no-follow-tags " +
+			"--recurse-submodules=no --force-with-lease --force-if-includes up refs/heads/a:refs/heads/a",
+	},
+	{
+		name: "a name near a protected one is free",
+		req:  request{Action: "delete", Branch: "releases/main"},
+		want: "git branch -d releases/main",
+	},
+	{
+		name: "a name at the limit",
+		req:  request{Action: "delete", Branch: strings.Repeat("a", 4096)},
+		want: "git branch -d " + strings.Repeat("a", 4096),
+	},
+	{
+		name: "a name past the limit",
+		req:  request{Action: "delete", Branch: strings.Repeat("a", 4097)},
+		code: gitflow.ErrInvalidBranch,
+	},
+	{
+		name: "no action",
+		req:  request{Branch: "a"},
+		code: bad,
+	},
+	{
+		name: "no name",
+		req:  request{Action: "publish"},
+		code: gitflow.ErrInvalidBranch,
+	},
+	{
+		name: "a plus",
+		req:  request{Action: "publish", Branch: "+main"},
+		code: gitflow.ErrInvalidBranch,
+	},
+	{
+		name: "an at sign",
+		req:  request{Action: "rebase", Branch: "@"},
+		code: gitflow.ErrInvalidBranch,
+	},
+	{
+		name: "a longer spelling of main",
+		req:  request{Action: "rebase", Branch: "Heads/main"},
+		code: gitflow.ErrInvalidBranch,
+	},
+	{
+		name: "an option as base",
+		req:  request{Action: "rebase", Branch: "a", Base: "--exec=x"},
+		code: gitflow.ErrInvalidBranch,
+	},
+	{
+		name: "an option as glob",
+		req:  request{Action: "list", Branch: "-D"},
+		code: gitflow.ErrInvalidBranch,
+	},
+	{
+		name: "a URL as remote",
+		req:  request{Action: "publish", Branch: "a", Remote: "https://me:secret@host/a"},
+		code: gitflow.ErrInvalidRemote,
+	},
+	{
+		name: "a setting as remote",
+		req:  request{Action: "publish", Branch: "a", Remote: "a.url=b"},
+		code: gitflow.ErrInvalidRemote,
+	},
+	{
+		name: "delete of main in another case",
+		req:  request{Action: "delete", Branch: "MAſTER"},
+		code: protected,
+	},
+	{
+		name: "rebase of a release",
+		req:  request{Action: "rebase", Branch: "release/1/rc"},
+		code: protected,
+	},
+	{
+		name: "forced create of develop",
+		req:  request{Action: "create", Branch: "develop", Force: true},
+		code: protected,
+	},
+	{
+		name: "forced publish of main",
+		req:  request{Action: "publish", Branch: "main", Force: true},
+		code: protected,
+	},
 }
 
 func TestPlanBranch(t *testing.T) {
@@ -97,9 +184,13 @@ func TestWhatIsProtected(t *testing.T) {
 		cfg        gitflow.Config
 		kept, free string
 	}{
-		{gitflow.Config{DefaultBranch: "trunk"}, "trunk main", "trunk2"},
-		{gitflow.Config{ProtectedBranches: []string{}}, "", "main"},
-		{gitflow.Config{ProtectedBranches: []string{"*-Stable", "v*.*.x", "ab*ba"}}, "a/7-stable v1.2.x abba", "main stable v1.x aba"},
+		{cfg: gitflow.Config{DefaultBranch: "trunk"}, kept: "trunk main", free: "trunk2"},
+		{cfg: gitflow.Config{ProtectedBranches: []string{}}, free: "main"},
+		{
+			cfg:  gitflow.Config{ProtectedBranches: []string{"*-Stable", "v*.*.x", "ab*ba"}},
+			kept: "a/7-stable v1.2.x abba",
+			free: "main stable v1.x aba",
+		},
 	} {
 		for name := range strings.FieldsSeq(test.kept + " " + test.free) {
 			_, err := gitflow.PlanBranch(request{Action: gitflow.ActionDelete, Branch: name}, test.cfg)
@@ -110,7 +201,8 @@ func TestWhatIsProtected(t *testing.T) {
 
 func TestAPrefixIsAdviceOnly(t *testing.T) {
 	notes := func(name string, prefixes []string) string {
-		plan, err := gitflow.PlanBranch(request{Action: gitflow.ActionCreate, Branch: name}, gitflow.Config{BranchPrefixes: prefixes})
+		create := request{Action: gitflow.ActionCreate, Branch: name}
+		plan, err := gitflow.PlanBranch(create, gitflow.Config{BranchPrefixes: prefixes})
 		require.NoError(t, err)
 		return strings.Join(plan.Notes, "\n")
 	}
@@ -121,8 +213,14 @@ func TestAPrefixIsAdviceOnly(t *testing.T) {
 
 func TestNewRefusesASenselessConfig(t *testing.T) {
 	for _, cfg := range []gitflow.Config{
-		{MaxCommits: -1}, {MaxFiles: -1}, {Timeout: -time.Second}, {MaxResultBytes: 10}, {DefaultBranch: "-f"},
-		{ProtectedBranches: []string{"refs/heads/main"}}, {ProtectedBranches: []string{"v[0-9]"}}, {ProtectedBranches: []string{""}},
+		{MaxCommits: -1},
+		{MaxFiles: -1},
+		{Timeout: -time.Second},
+		{MaxResultBytes: 10},
+		{DefaultBranch: "-f"},
+		{ProtectedBranches: []string{"refs/heads/main"}},
+		{ProtectedBranches: []string{"v[0-9]"}},
+		{ProtectedBranches: []string{""}},
 	} {
 		_, err := gitflow.New(cfg)
 		require.ErrorIs(t, err, bad, "%+v", cfg)
@@ -142,7 +240,7 @@ func TestDefinitionsAreShort(t *testing.T) {
 	for _, tool := range tools {
 		size += len(tool.Name) + len(tool.Description) + len(tool.InputSchema)
 	}
-	assert.Less(t, size/len(tools), 1300)
+	assert.Less(t, size/len(tools), 1050)
 }
 
 func FuzzCheckBranchName(f *testing.F) {
@@ -151,12 +249,15 @@ func FuzzCheckBranchName(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, name string) {
 		// The rules of git-check-ref-format(1), written out.
-		valid := name != "HEAD" && !strings.HasPrefix(name, "-") && !strings.HasSuffix(name, ".") &&
-			!strings.Contains(name, "..") && !strings.Contains(name, "@{") &&
-			!strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' || strings.ContainsRune("\x7f~^:?*[\\", r) }) &&
-			!slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool {
-				return part == "" || part[0] == '.' || strings.HasSuffix(part, ".lock")
-			})
+		isBadCharacter := func(r rune) bool { return r <= ' ' || strings.ContainsRune("\x7f~^:?*[\\", r) }
+		isBadPart := func(part string) bool { return part == "" || part[0] == '.' || strings.HasSuffix(part, ".lock") }
+		valid := name != "HEAD" &&
+			!strings.HasPrefix(name, "-") &&
+			!strings.HasSuffix(name, ".") &&
+			!strings.Contains(name, "..") &&
+			!strings.Contains(name, "@{") &&
+			!strings.ContainsFunc(name, isBadCharacter) &&
+			!slices.ContainsFunc(strings.Split(name, "/"), isBadPart)
 		require.Equal(t, valid, gitflow.CheckBranchName(name) == nil)
 	})
 }
@@ -168,18 +269,26 @@ func FuzzPlanBranch(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, action, branch, base, remote string, force bool) {
-		plan, err := gitflow.PlanBranch(request{Action: gitflow.Action(action), Branch: branch, Base: base, Remote: remote, Force: force}, gitflow.Config{})
+		wild := request{Action: gitflow.Action(action), Branch: branch, Base: base, Remote: remote, Force: force}
+		plan, err := gitflow.PlanBranch(wild, gitflow.Config{})
 		if err != nil {
 			require.Empty(t, plan.Argv)
 			return
 		}
-		tame, err := gitflow.PlanBranch(request{Action: gitflow.Action(action), Branch: "a", Force: force}, gitflow.Config{})
+		tame, err := gitflow.PlanBranch(request{Action: wild.Action, Branch: "a", Force: force}, gitflow.Config{})
 		require.NoError(t, err)
+		if action == "list" { // a glob for a remote adds words of our own
+			plan.Argv = slices.DeleteFunc(plan.Argv, func(word string) bool { return word == "--all" })
+			if len(plan.Argv) > len(tame.Argv) {
+				require.Equal(t, strings.TrimSuffix(branch, "*")+"/*", plan.Argv[len(tame.Argv)])
+				plan.Argv = plan.Argv[:len(plan.Argv)-1]
+			}
+		}
 		require.Len(t, plan.Argv, len(tame.Argv))
 		for i, word := range plan.Argv {
 			if word != tame.Argv[i] {
 				require.NotEqual(t, byte('-'), word[0], "an input became an option")
-				require.True(t, action == "list" || strings.Count(word, ":") == strings.Count(tame.Argv[i], ":"), "an input became a refspec")
+				require.Equal(t, strings.Count(tame.Argv[i], ":"), strings.Count(word, ":"), "an input became a refspec")
 			}
 		}
 		if action == "delete" || action == "rebase" || force && (action == "create" || action == "publish") {

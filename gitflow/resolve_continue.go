@@ -78,7 +78,7 @@ func (j *job) isMergeCommitted(s snapshot) bool {
 
 // continueSettings returns the -c options for the steps that follow.
 func (j *job) continueSettings(s snapshot) []string {
-	settings := append(j.conflictStyle(), "submodule.recurse=false")
+	settings := append(j.mergeSettings().showBase(), "submodule.recurse=false")
 	if s.record.KeepsMessages() {
 		settings = append(settings, "commit.cleanup=verbatim")
 	}

@@ -14,7 +14,6 @@ type Footprint struct {
 	Written []porcelain.Change
 	Ours    []porcelain.Change // our side of a merge, which is already in place
 	Missing []string           // tracked files that the step restores, where a folder may stand now
-	Spared  []string           // untracked files that git itself left, and may write over
 
 	// Reset says that the step only puts files in place, as a switch or an abort does.
 	// A merge can also write a file aside, as name~HEAD.

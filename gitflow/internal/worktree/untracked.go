@@ -37,7 +37,6 @@ func InTheWay(s *git.Session, f Footprint) []string {
 		session: s,
 		anyCase: s.LookUp("config", "--type=bool", "core.ignoreCase") == "true",
 		merges:  !f.Reset,
-		spared:  setOf(f.Spared),
 		files:   map[string]string{},
 		unread:  map[string]string{},
 		within:  map[string]string{},
@@ -75,7 +74,6 @@ type untracked struct {
 	session *git.Session
 	anyCase bool // the disk ignores letter case
 	merges  bool
-	spared  map[string]bool
 	files   map[string]string
 	unread  map[string]string // folders
 	within  map[string]string // for a folder, something untracked in it
@@ -91,9 +89,6 @@ func (u *untracked) key(name string) string {
 func (u *untracked) add(prefix, listing string) {
 	for _, name := range porcelain.Split(listing, "\x00") {
 		name = prefix + name
-		if u.spared[name] {
-			continue
-		}
 		for folder := range folders(name) {
 			u.within[u.key(folder)] = name
 		}

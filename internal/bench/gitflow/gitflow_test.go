@@ -70,13 +70,21 @@ func BenchmarkVersusLog(b *testing.B) {
 			log, err := repo.Log(&gogit.LogOptions{})
 			must(b, err)
 			seen := 0
-			must(b, log.ForEach(func(*object.Commit) error { seen++; return nil }))
+			err = log.ForEach(func(*object.Commit) error {
+				seen++
+				return nil
+			})
+			must(b, err)
 			require.Equal(b, commits, seen)
 		}})
 	})
-	for _, format := range [][2]string{{"medium", "medium"}, {"oneline", "oneline"}, {"delimited", "%H%x1f%an%x1f%ae%x1f%aI%x1f%s%x1f%b%x1e"}} {
-		b.Run("ParseLog-"+format[0], func(b *testing.B) {
-			printLog := func() string { return r.git("log", "--format="+format[1]) }
+	for _, style := range []struct{ name, format string }{
+		{"medium", "medium"},
+		{"oneline", "oneline"},
+		{"delimited", "%H%x1f%an%x1f%ae%x1f%aI%x1f%s%x1f%b%x1e"},
+	} {
+		b.Run("ParseLog-"+style.name, func(b *testing.B) {
+			printLog := func() string { return r.git("log", "--format="+style.format) }
 			bench.Compare(b, parseLog(b, printLog()), bench.Peer{Name: "git-log", Run: func() { printLog() }})
 		})
 	}
@@ -92,9 +100,11 @@ func BenchmarkVersusPlan(b *testing.B) {
 	}, bench.Peer{Name: "check-ref-format", Run: func() { r.git("check-ref-format", "--branch", create.Branch) }})
 }
 
-// scale times a tool through the Go API and through Call. prepare returns the Repo, the
-// Go call and the tool's arguments.
-func scale(b *testing.B, tool string, usual int, prepare func(b *testing.B, size int) (*gitflow.Repo, func(), tooltest.Args)) {
+// A preparation returns, for an input of that size, the Repo, the Go call and the tool's arguments.
+type preparation func(b *testing.B, size int) (*gitflow.Repo, func(), tooltest.Args)
+
+// scale times a tool through the Go API and through Call.
+func scale(b *testing.B, tool string, usual int, prepare preparation) {
 	b.Run(tool+"/Go", func(b *testing.B) {
 		bench.Scale(b, usual, func(b *testing.B, size int) func() {
 			_, call, _ := prepare(b, size)
@@ -111,8 +121,7 @@ func scale(b *testing.B, tool string, usual int, prepare func(b *testing.B, size
 
 func BenchmarkScale(b *testing.B) {
 	scale(b, "git_branch_plan", 20, func(b *testing.B, branches int) (*gitflow.Repo, func(), tooltest.Args) {
-		repo := newRepository(b, "commit refs/heads/main\ncommitter Dev One <one@example.com> 1600000000 +0000\ndata 0\n"+
-			numbered(branches, "reset refs/heads/fix/%d\nfrom refs/heads/main\n")).open()
+		repo := manyBranches(b, branches).open()
 		return repo, func() {
 			_, err := repo.Branch(b.Context(), gitflow.BranchRequest{Action: gitflow.ActionList, Run: true})
 			must(b, err)
@@ -167,8 +176,12 @@ func BenchmarkAwkward(b *testing.B) {
 		usual   int
 		prepare func(b *testing.B, n int) func()
 	}{
-		{"many-conflicts", 2000, func(b *testing.B, n int) func() { return parseConflicts(b, numbered(n, "UU src/file%d.go\n")) }},
-		{"many-names", 2000, func(b *testing.B, n int) func() { return parseConflicts(b, numbered(n, "src/my file%d.go\n")) }},
+		{"many-conflicts", 2000, func(b *testing.B, n int) func() {
+			return parseConflicts(b, numbered(n, "UU src/file%d.go\n"))
+		}},
+		{"many-names", 2000, func(b *testing.B, n int) func() {
+			return parseConflicts(b, numbered(n, "src/my file%d.go\n"))
+		}},
 		{"open-markers", 2000, func(b *testing.B, n int) func() {
 			return parseConflicts(b, "diff --cc a\n"+numbered(n, "++<<<<<<< side%d\n"))
 		}},
@@ -178,10 +191,18 @@ func BenchmarkAwkward(b *testing.B) {
 		{"one-huge-subject", 100_000, func(b *testing.B, n int) func() {
 			return formatLog(b, "1a2b3c4|Dev One|"+strings.Repeat("<a> | ", n), gitflow.GroupType)
 		}},
-		{"open-urls", 2000, func(b *testing.B, n int) func() { return parseLog(b, "1a2b3c4 "+strings.Repeat("a://b:c/", n)) }},
-		{"unreadable-lines", 2000, func(b *testing.B, n int) func() { return parseLog(b, "1a2b3c4 a\n"+numbered(n, "typo %d\n")) }},
-		{"many-hunks", 100, func(b *testing.B, n int) func() { return resolve(b, conflicted(b, 1, n).open(), "pkg0/file0.go") }},
-		{"many-conflicted-files", 200, func(b *testing.B, n int) func() { return conflicts(b, conflicted(b, n, 1).open()) }},
+		{"open-urls", 2000, func(b *testing.B, n int) func() {
+			return parseLog(b, "1a2b3c4 "+strings.Repeat("a://b:c/", n))
+		}},
+		{"unreadable-lines", 2000, func(b *testing.B, n int) func() {
+			return parseLog(b, "1a2b3c4 a\n"+numbered(n, "typo %d\n"))
+		}},
+		{"many-hunks", 100, func(b *testing.B, n int) func() {
+			return resolve(b, conflicted(b, 1, n).open(), "pkg0/file0.go")
+		}},
+		{"many-conflicted-files", 200, func(b *testing.B, n int) func() {
+			return conflicts(b, conflicted(b, n, 1).open())
+		}},
 	} {
 		b.Run(shape.name, func(b *testing.B) { bench.Scale(b, shape.usual, shape.prepare) })
 	}

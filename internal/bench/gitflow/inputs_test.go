@@ -13,7 +13,8 @@ import (
 	"github.com/toolbelt/toolbelt/gitflow"
 )
 
-var words = strings.Fields("handle retry cache index token parser client timeout empty config request stream close user limit error path when the for in of")
+var words = strings.Fields("handle retry cache index token parser client timeout empty config " +
+	"request stream close user limit error path when the for in of")
 
 func phrase(r *rand.Rand, n int) string {
 	picked := make([]string, n)
@@ -87,10 +88,23 @@ func history(b *testing.B, commits int) repository {
 			message += "\nBREAKING CHANGE: " + phrase(r, 8) + "\n"
 		}
 		who := r.IntN(25)
-		fmt.Fprintf(&script, "commit refs/heads/main\ncommitter Dev %d <dev%[1]d@example.com> %d %s\ndata %d\n%s", who, 1_600_000_000+i*3600, offsets[who%4], len(message), message)
+		when := fmt.Sprint(1_600_000_000+i*3600, " ", offsets[who%4])
+		fmt.Fprintf(&script, "commit refs/heads/main\ncommitter Dev %d <dev%[1]d@example.com> %s\n", who, when)
+		fmt.Fprintf(&script, "data %d\n%s", len(message), message)
 		fmt.Fprintf(&script, "M 644 inline src/%d.go\ndata <<END\n%d\nEND\n", r.IntN(20), i)
 	}
 	return newRepository(b, script.String())
+}
+
+// commitOn starts a commit in a script for git fast-import.
+func commitOn(branch string) string {
+	return "commit refs/heads/" + branch + "\ncommitter Dev One <one@example.com> 1600000000 +0000\ndata 5\nwork\n"
+}
+
+// manyBranches returns a repository with main and that many other branches.
+func manyBranches(b *testing.B, branches int) repository {
+	b.Helper()
+	return newRepository(b, commitOn("main")+numbered(branches, "reset refs/heads/fix/%d\nfrom refs/heads/main\n"))
 }
 
 // conflicted returns a repository in a merge of topic in which each file has hunks conflicts.
@@ -98,7 +112,7 @@ func conflicted(b *testing.B, files, hunks int) repository {
 	b.Helper()
 	var script strings.Builder
 	for side, head := range []string{"main\nmark :1", "topic", "main"} {
-		fmt.Fprintf(&script, "commit refs/heads/%s\ncommitter Dev One <one@example.com> 1600000000 +0000\ndata 0\n", head)
+		script.WriteString(commitOn(head))
 		if side > 0 {
 			script.WriteString("from :1\n")
 		}
