@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/dockerinspect/internal/diagnosis"
 	"github.com/toolbelt/toolbelt/dockerinspect/internal/engine"
 	"github.com/toolbelt/toolbelt/internal/fault"
+	"github.com/toolbelt/toolbelt/internal/secret"
 	"github.com/toolbelt/toolbelt/internal/text"
 )
 
@@ -89,6 +91,13 @@ func (in *Inspector) DiagnoseStack(ctx context.Context, project string) (StackDi
 		return project != "" && c.Project() != project
 	})
 
+	hider := sync.OnceValue(func() *secret.Hider { return engine.HiderOf(containers) })
+	for _, c := range containers {
+		if c.Health != nil && c.Health.Status == string(HealthUnhealthy) { // only then is its output shown
+			c.Health.LastOutput = hider().Hide(c.Health.LastOutput)
+		}
+	}
+
 	result := StackDiagnosis{Project: project, Containers: len(containers)}
 	stacks, notes := in.assembleStacks(ctx, project, containers, files)
 	neighbours := neighboursOf(listed.Containers, inspected)
@@ -103,7 +112,7 @@ func (in *Inspector) DiagnoseStack(ctx context.Context, project string) (StackDi
 	for _, problem := range problems {
 		result.Problems = append(result.Problems, problemOf(problem))
 	}
-	logNotes := in.addLogs(ctx, result.Problems, problems)
+	logNotes := in.addLogs(ctx, result.Problems, problems, hider)
 	result.Notes = slices.Concat(notes, logNotes)
 	if err := fault.Context(ctx); err != nil {
 		return StackDiagnosis{}, err

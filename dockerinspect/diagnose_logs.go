@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/toolbelt/toolbelt/dockerinspect/internal/diagnosis"
+	"github.com/toolbelt/toolbelt/internal/secret"
 	"github.com/toolbelt/toolbelt/internal/text"
 )
 
@@ -20,7 +21,9 @@ const (
 )
 
 // addLogs gives each problem that a log can explain that log's end. It returns a note on those that it could not.
-func (in *Inspector) addLogs(ctx context.Context, problems []Problem, found []diagnosis.Problem) (notes []string) {
+func (in *Inspector) addLogs(
+	ctx context.Context, problems []Problem, found []diagnosis.Problem, hider func() *secret.Hider,
+) (notes []string) {
 	const bytesOfKeys = 80 // in one problem's JSON
 	var wanted []int
 	spare := diagnosisBytes
@@ -46,7 +49,7 @@ func (in *Inspector) addLogs(ctx context.Context, problems []Problem, found []di
 		slots <- struct{}{}
 		reads.Go(func() {
 			defer func() { <-slots }()
-			entries, err := in.lastEntries(ctx, found[i].Container, mostLogEntries)
+			entries, err := in.lastEntries(ctx, found[i].Container.ID, hider)
 			problems[i].Log = diagnosis.NewestWithin(entries, share)
 			if explanation := diagnosis.ExplainLog(entries); explanation != "" {
 				problems[i].Detail += " " + explanation
@@ -72,4 +75,18 @@ func (in *Inspector) addLogs(ctx context.Context, problems []Problem, found []di
 		notes = append(notes, "The log is empty: "+text.Join(empty)+".")
 	}
 	return notes
+}
+
+// lastEntries returns the last distinct entries of a container's log, the oldest first.
+func (in *Inspector) lastEntries(ctx context.Context, id string, hider func() *secret.Hider) ([]string, error) {
+	const linesRead = 300
+	req := LogsRequest{Container: id, Tail: linesRead}
+	if err := req.check(); err != nil {
+		return nil, err
+	}
+	log, _, err := in.readLog(ctx, fetchFor(req), hider)
+	if err != nil {
+		return nil, err
+	}
+	return log.LastEntries(mostLogEntries), nil
 }

@@ -178,6 +178,15 @@ func TestWhatAContainerWaitsFor(t *testing.T) {
 			mention: []string{"db (no container)", `"blockedBy":["db"]`},
 		},
 		{
+			name:  "a failure stands after one that its variables name",
+			files: composeFile(services("api: environment: [DB_HOST=db]", "db:")),
+			containers: []fakeContainer{
+				{service: "api", state: "exited", exitCode: 1, env: []string{"DB_HOST=db"}},
+				{service: "db", state: "exited", exitCode: 1},
+			},
+			want: []string{"db exited", "api exited"},
+		},
+		{
 			name:       "a probe that does not exist",
 			files:      needs("service_healthy"),
 			containers: []fakeContainer{waiting, {service: "db"}},
@@ -356,6 +365,16 @@ func TestTenFaultsWithLongLogsFitSixKilobytes(t *testing.T) {
 	_, r = diagnose(t, cfg, "")
 	assert.LessOrEqual(t, len(r.JSON), 2_000)
 	assert.Equal(t, true, r.Fields["truncated"])
+}
+
+func TestASiblingsSecretIsHiddenInALogAndAProbe(t *testing.T) {
+	result, _ := diagnose(t, fakeStack(t, nil,
+		fakeContainer{service: "api", env: []string{"DB_PASSWORD=" + secret}},
+		fakeContainer{service: "db", health: "unhealthy", log: "refused " + secret + "\n"},
+	), "")
+	require.Len(t, result.Problems, 1)
+	assert.Equal(t, []string{"refused <hidden:DB_PASSWORD>"}, result.Problems[0].Log)
+	assert.Contains(t, result.Problems[0].Detail, "refused <hidden:DB_PASSWORD>")
 }
 
 func TestADiagnosisSurvivesJSON(t *testing.T) {

@@ -1,9 +1,11 @@
 package dockerinspect
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
+	"github.com/toolbelt/toolbelt/dockerinspect/internal/diagnosis"
 	"github.com/toolbelt/toolbelt/internal/text"
 )
 
@@ -71,62 +73,44 @@ func memoryAdvice(d Details) string {
 	return "Raise the limit, or look for what grows with docker_logs."
 }
 
-// A process that a signal ends has an exit code of signalBase and the signal's number.
+// The exit codes that a shell, or SIGKILL, gives a meaning.
 const (
-	signalBase = 128
-	sigkill    = 9
-	lastSignal = 64
+	exitNotExecutable = 126
+	exitNotFound      = 127
+	exitKilled        = 137
 )
-
-// crashSignals are the Linux signals with which a program ends itself.
-var crashSignals = map[int]string{4: "SIGILL", 6: "SIGABRT", 7: "SIGBUS", 8: "SIGFPE", 11: "SIGSEGV"}
-
-// stopSignals are those with which a program is asked to end.
-var stopSignals = map[int]string{1: "SIGHUP", 2: "SIGINT", 3: "SIGQUIT", 15: "SIGTERM"}
 
 // whyItEnded returns what the last run did, to follow "it", and a sentence of advice.
 func whyItEnded(d Details) (cause, next string) {
 	code := d.ExitCode
-	signal := code - signalBase
 	engineError := strings.ToLower(d.Error)
 	// The engine also gives 126 and 127 for a mount that failed.
-	aboutCommand := strings.Contains(engineError, "exec: ") || !containsAny(engineError, "mount", "network", "device")
+	aboutCommand := (code == exitNotExecutable || code == exitNotFound) &&
+		(strings.Contains(engineError, "exec: ") || !containsAny(engineError, "mount", "network", "device"))
 	switch {
-	case d.OOMKilled && signal != sigkill && d.MemoryLimit > 0:
+	case d.OOMKilled && code != exitKilled && d.MemoryLimit > 0:
 		return fmt.Sprintf("lost a child process that ran out of memory%s, and later ended with exit code %d",
 			atLimit(d), code), memoryAdvice(d)
-	case d.OOMKilled && signal != sigkill:
+	case d.OOMKilled && code != exitKilled:
 		return fmt.Sprintf("lost a child process when the host ran out of memory, and later ended with exit code %d",
 			code), memoryAdvice(d)
 	case d.OOMKilled && d.MemoryLimit > 0:
 		return fmt.Sprintf("ran out of memory%s and was killed (exit code %d)", atLimit(d), code), memoryAdvice(d)
 	case d.OOMKilled:
 		return fmt.Sprintf("was killed when the host ran out of memory (exit code %d)", code), memoryAdvice(d)
-	case containsAny(engineError, "already allocated", "address already in use"):
+	case diagnosis.IsPortError(d.Error):
 		return "could not start because a host port is already in use",
 			"Find what holds the port with docker_ps, or publish another."
-	case aboutCommand && code == 127, strings.Contains(engineError, "executable file not found"):
+	case strings.Contains(engineError, "executable file not found"):
 		return fmt.Sprintf(`failed with "command not found" (exit code %d)`, code),
 			"Check that the entrypoint, the command and what they call are in the image."
-	case aboutCommand && code == 126:
-		return "could not execute its command (exit code 126)",
-			"Check that the file has permission to execute, and is not a directory."
-	case engineError != "":
+	case engineError != "" && !aboutCommand:
 		return fmt.Sprintf("could not be started by the engine (exit code %d)", code),
 			"Read its error, which names the cause."
-	case signal == sigkill:
-		return "was killed by signal SIGKILL (exit code 137), with no out-of-memory kill on record",
-			"Look for a docker kill, a stop that timed out, or memory pressure on the host."
-	case stopSignals[signal] != "":
-		return fmt.Sprintf("was stopped by signal %s (exit code %d)", stopSignals[signal], code),
-			"Look for who stopped it, such as docker stop or a shutdown."
-	case crashSignals[signal] != "":
-		return fmt.Sprintf("crashed with signal %s (exit code %d)", crashSignals[signal], code), readLogs
-	case 0 < signal && signal <= lastSignal:
-		return fmt.Sprintf("was ended by signal %d (exit code %d)", signal, code), readLogs
 	case code == 0:
 		return "finished normally (exit code 0)",
 			"If it should keep running, check that its main process stays in the foreground."
 	}
-	return fmt.Sprintf("failed with exit code %d", code), readLogs
+	cause, next = diagnosis.HowItEnded(code)
+	return cause, cmp.Or(next, readLogs)
 }

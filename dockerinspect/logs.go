@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/toolbelt/toolbelt"
-	"github.com/toolbelt/toolbelt/dockerinspect/internal/engine"
 	"github.com/toolbelt/toolbelt/dockerinspect/internal/logtext"
 )
 
@@ -187,21 +185,6 @@ func (in *Inspector) logs(ctx context.Context, req LogsRequest) (LogsResult, log
 	var page logtext.Page
 	result.Log, page = selectFrom(log, req, in.cfg.MaxLogLines)
 	return result, page, nil
-}
-
-// lastEntries returns the last n distinct entries of c's log, the oldest first,
-// with its secrets hidden. Each is at most five short lines.
-func (in *Inspector) lastEntries(ctx context.Context, c *engine.Container, n int) ([]string, error) {
-	const linesRead = 300
-	req := LogsRequest{Container: c.ID, Tail: linesRead}
-	if err := req.check(); err != nil {
-		return nil, err
-	}
-	log, _, err := in.readLog(ctx, fetchFor(req), sync.OnceValue(c.Hider))
-	if err != nil {
-		return nil, err
-	}
-	return log.LastEntries(n), nil
 }
 
 // selectFrom answers req from log, in at most limit lines. A summary has no page.

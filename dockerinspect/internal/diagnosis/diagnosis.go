@@ -218,7 +218,7 @@ func (j *judge) examine(m Member) {
 		return
 	}
 	j.add(m, cause, detail)
-	if earlier := j.down[m.Service()]; earlier == "" || earlier == Waiting {
+	if !j.isDown(m.Service()) {
 		j.down[m.Service()] = cause
 	}
 }
@@ -234,7 +234,8 @@ func environmentOf(c *engine.Container) map[string]string {
 }
 
 // sortRootsFirst puts a service after those that it depends on and that have a
-// problem. Among the rest, those that are down come first, and those that only wait last.
+// problem. Among the rest, those that are down come first, and of those the ones
+// whose variables name no other that is down. Those that only wait come last.
 func (j *judge) sortRootsFirst() {
 	faulty := map[string]bool{}
 	for _, problem := range j.problems {
@@ -258,16 +259,30 @@ func (j *judge) sortRootsFirst() {
 		depths[service] = deepest
 		return deepest
 	}
-	rank := func(p Problem) []int {
+	const byItself, afterAnother, notDown = 0, 1, 2
+	standings := map[string]int{}
+	for service := range faulty {
 		switch {
-		case p.Cause == Waiting:
-			return []int{1, depth(p.Service)}
-		case j.down[p.Service] == "" || j.down[p.Service] == Waiting:
-			return []int{0, depth(p.Service), 1}
+		case !j.isDown(service):
+			standings[service] = notDown
+		case j.callsOneThatIsDown(service):
+			standings[service] = afterAnother
+		default:
+			standings[service] = byItself
 		}
-		return []int{0, depth(p.Service), 0}
+	}
+	rank := func(p Problem) []int {
+		if p.Cause == Waiting {
+			return []int{1, depth(p.Service)}
+		}
+		return []int{0, depth(p.Service), standings[p.Service]}
 	}
 	slices.SortStableFunc(j.problems, func(a, b Problem) int { return slices.Compare(rank(a), rank(b)) })
+}
+
+// isDown reports whether a service does not work, and not only because it waits.
+func (j *judge) isDown(service string) bool {
+	return j.down[service] != "" && j.down[service] != Waiting
 }
 
 func (j *judge) dependenciesOf(service string) map[string]string {

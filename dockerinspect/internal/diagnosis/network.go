@@ -39,6 +39,21 @@ func namesOf(c *engine.Container) []string {
 	return names
 }
 
+// callsOneThatIsDown reports whether a service's variables name, as a host, another that does not work.
+func (j *judge) callsOneThatIsDown(service string) bool {
+	if j.replicas[service] == nil {
+		return false
+	}
+	for key, value := range environmentOf(j.replicas[service][0].Container) {
+		for _, host := range hostsIn(key, value) {
+			if sibling := j.hosts[host]; sibling != "" && sibling != service && j.isDown(sibling) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // findUnreachable looks for variables that name a sibling which the container cannot reach.
 func (j *judge) findUnreachable(m Member, service project.Service, environment map[string]string, isFailing bool) {
 	keys := map[string][]string{} // by sibling

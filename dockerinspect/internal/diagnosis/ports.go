@@ -16,9 +16,10 @@ import (
 // IsPortError tells a host port that is taken from a container's own address that is.
 func IsPortError(message string) bool {
 	message = strings.ToLower(message)
+	namesPort := strings.Contains(message, "bind") || refusedAddress.MatchString(message)
 	return strings.Contains(message, "port is already allocated") ||
 		strings.Contains(message, "all ports are allocated") ||
-		strings.Contains(message, "already in use") && strings.Contains(message, "bind")
+		strings.Contains(message, "already in use") && namesPort
 }
 
 // refusedAddress matches the first address and port in the engine's error.

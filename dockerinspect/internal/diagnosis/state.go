@@ -118,7 +118,7 @@ func (j *judge) runningState(c *engine.Container) (cause Cause, detail string) {
 			output = "last with: " + shorten(text.OneLine(c.Health.LastOutput), maxProbeBytes)
 		}
 		return Unhealthy, fmt.Sprintf("Its probe has failed %s in a row (%s). Fix the service or its healthcheck.",
-			text.Count(c.Health.FailingStreak, "time", "times"), output)
+			text.Count(max(c.Health.FailingStreak, 1), "time", "times"), output)
 	case healthStarting:
 		j.notes.add(noteStarting, c.Name)
 	}

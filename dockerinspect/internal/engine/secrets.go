@@ -15,12 +15,19 @@ const maxMessageBytes = 1_000
 
 // Hider returns what hides c's own secrets in the text that it prints: those of
 // its variables, and of options such as --password on its command lines.
-func (c *Container) Hider() *secret.Hider {
-	image, _, _ := strings.Cut(path.Base(c.Image), "@")
-	image, _, _ = strings.Cut(image, ":")
-	user, _, _ := strings.Cut(c.User, ":")
-	pairs := slices.Concat(c.Env, optionsOf(c.commandLine), optionsOf(c.probe))
-	return secret.NewHider(pairs, image, c.Service(), user)
+func (c *Container) Hider() *secret.Hider { return HiderOf([]Container{*c}) }
+
+// HiderOf returns what hides the secrets of all the containers, as a server can print those of its clients.
+func HiderOf(containers []Container) *secret.Hider {
+	var pairs, public []string
+	for _, c := range containers {
+		image, _, _ := strings.Cut(path.Base(c.Image), "@")
+		image, _, _ = strings.Cut(image, ":")
+		user, _, _ := strings.Cut(c.User, ":")
+		pairs = append(pairs, slices.Concat(c.Env, optionsOf(c.commandLine), optionsOf(c.probe))...)
+		public = append(public, image, c.Service(), user)
+	}
+	return secret.NewHider(pairs, public...)
 }
 
 // takesSecret matches the options whose next word is surely their value.
