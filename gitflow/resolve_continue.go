@@ -31,15 +31,15 @@ func (j *job) planContinue(s snapshot) resolutionStep {
 		return step
 	}
 
+	if s.record.Interrupted(j.Session) {
+		j.Refuse(ErrUnfinished, "the %s was interrupted in the middle of a step, so going on could lose a commit; "+
+			"abort it with git_resolve, and start it again", s.operation)
+	}
 	if s.operation == OperationRebase { // no option stops a rebase that has begun from updating its branches
 		branches := append(s.record.AlsoRebased(), s.branch, j.CurrentBranch())
 		j.guardRewrite("finishing this rebase", "abort it, or ask a person to finish it", branches...)
 	} else {
 		j.guardLocked(s.branch)
-	}
-	if s.record.Interrupted(j.Session) {
-		j.Refuse(ErrUnfinished, "the %s was interrupted in the middle of a step, so going on could lose a commit; "+
-			"abort it with git_resolve, and start it again", s.operation)
 	}
 	if len(s.conflicted) > 0 {
 		j.Refuse(ErrUnfinished, "conflicts remain in %s; settle them with git_resolve first",
