@@ -27,8 +27,10 @@ func (s *scanner) assignment(offset int) int {
 	}
 	nameStart := nameBytes.runStart(before, nameEnd)
 	name := before[nameStart:nameEnd]
+	harmless := &s.harmless[sumOf(name)%len(s.harmless)]
 	// Alone, "key" is a cache's or a map's far more often than a secret.
-	if !IsName(name) || strings.EqualFold(name, "key") {
+	if name == *harmless || !IsName(name) || strings.EqualFold(name, "key") {
+		*harmless = name
 		return offset
 	}
 
@@ -46,6 +48,14 @@ func (s *scanner) assignment(offset int) int {
 		s.add(Assignment, start, end)
 	}
 	return end
+}
+
+// sumOf is a hash that is quick on a short name.
+func sumOf(name string) (sum int) {
+	for i := range len(name) {
+		sum += int(name[i])
+	}
+	return sum
 }
 
 // valueAt returns the bounds of the value that starts at offset, without its quotes.

@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"encoding/base64"
 	"fmt"
 	"net/url"
 	"regexp"
@@ -29,6 +30,9 @@ type Hider struct {
 type knownValue struct {
 	key, value string
 
+	// encoded means that value is the part of a base64 text that the secret alone decides.
+	encoded bool
+
 	// anchor is a part of value that no escaping changes.
 	anchor string
 
@@ -39,7 +43,7 @@ type knownValue struct {
 
 // NewHider returns the Hider for a program whose variables are environ, as
 // KEY=value. It hides the values of those with secret names, and the passwords
-// inside the others, also where they are escaped for a URL or JSON.
+// inside the others, also where they are escaped for a URL, JSON or HTML, or in base64.
 //
 // A value is left if it is one of public, such as the name of the image or the
 // service, or that of a variable that names a user: hiding "postgres" wherever it
@@ -53,6 +57,7 @@ func NewHider(environ []string, public ...string) *Hider {
 			known := slices.ContainsFunc(h.values, func(v knownValue) bool { return v.value == secret })
 			if len(secret) >= shortestValue && !known && !isState(secret) && !slices.Contains(public, secret) {
 				h.values = append(h.values, newKnownValue(key, secret))
+				h.values = append(h.values, encodingsOf(key, secret)...)
 			}
 		}
 	}
@@ -77,6 +82,8 @@ func userNames(environ []string) []string {
 	return users
 }
 
+var nextField = regexp.MustCompile(`[;,&][A-Za-z][\w.-]*(=|$)`)
+
 // secretsIn returns the secrets that one variable holds. A value of many lines
 // gives each, since a log has them one at a time.
 func secretsIn(key, value string) []string {
@@ -91,7 +98,9 @@ func secretsIn(key, value string) []string {
 	}
 	for _, match := range Find(value, Shapes|Assignment) {
 		secret := value[match.Start:match.End]
-		secrets = append(secrets, secret)
+		// In "Password=x;Database=y" nothing but the separator ends the value.
+		field := nextField.Split(secret, 2)[0]
+		secrets = append(secrets, secret, field)
 		decoded, err := url.PathUnescape(secret)
 		if err == nil && !strings.Contains(decoded, "\n") {
 			secrets = append(secrets, decoded)
@@ -101,12 +110,51 @@ func secretsIn(key, value string) []string {
 }
 
 func newKnownValue(key, value string) knownValue {
-	known := knownValue{key: key, value: value, anchor: alphanumeric.longestRun(value)}
-	if known.anchor != value {
+	known := knownValue{key: key, value: value, anchor: anchorOf(value)}
+	if !alphanumeric.spells(value) {
 		known.spellings = sync.OnceValue(func() *regexp.Regexp { return spellingsOf(value) })
 	}
 	return known
 }
+
+// anchorOf returns letters and digits of value. They start with the one that is
+// rarest in logs, since a search stops wherever it meets its first byte.
+func anchorOf(value string) string {
+	const (
+		shortest      = 5
+		commonestLast = "ZQJYXKVzqjxwyBHLMCUWkvDGFPANISOTERbgfhmpucldsrnioate9876543210"
+	)
+	run := alphanumeric.longestRun(value)
+	rarest := 0
+	for i := 1; i+shortest <= len(run); i++ {
+		if strings.IndexByte(commonestLast, run[i]) < strings.IndexByte(commonestLast, run[rarest]) {
+			rarest = i
+		}
+	}
+	return run[rarest:]
+}
+
+// encodingsOf returns how secret reads inside a base64 text, as in a mail client's
+// login. That depends on its place in a group of three bytes.
+func encodingsOf(key, secret string) []knownValue {
+	const bitsPerByte, bitsPerDigit = 8, 6
+	if len(secret) < shortestInsideWord {
+		return nil
+	}
+	var encodings []knownValue
+	for lead := range 3 {
+		digits := base64.RawStdEncoding.EncodeToString(append(make([]byte, lead), secret...))
+		first := (lead*bitsPerByte + bitsPerDigit - 1) / bitsPerDigit
+		end := (lead + len(secret)) * bitsPerByte / bitsPerDigit
+		encoding := newKnownValue(key, digits[first:end])
+		encoding.encoded = true
+		encodings = append(encodings, encoding)
+	}
+	return encodings
+}
+
+// entities are HTML's names for the characters that it must escape.
+var entities = map[rune]string{'&': "amp", '<': "lt", '>': "gt", '"': "quot", '\'': "apos"}
 
 // spellingsOf allows each character its own escape, since no two encoders agree on
 // which need one.
@@ -119,7 +167,7 @@ func spellingsOf(value string) *regexp.Regexp {
 		}
 		var inURL, inJSON strings.Builder
 		for _, b := range []byte(string(r)) {
-			fmt.Fprintf(&inURL, "%%%02x", b)
+			fmt.Fprintf(&inURL, "%%(?:25)?%02x", b) // twice, in a URL inside a URL
 		}
 		for _, unit := range utf16.AppendRune(nil, r) {
 			fmt.Fprintf(&inJSON, `\\+u%04x`, unit)
@@ -133,7 +181,8 @@ func spellingsOf(value string) *regexp.Regexp {
 		case '\t':
 			itself = `\t|\\+t`
 		}
-		fmt.Fprintf(&pattern, "(?:(?i:%s|%s)|%s)", &inURL, &inJSON, itself)
+		inHTML := fmt.Sprintf("&(?:#0*%d|#x0*%x|%s);", r, r, entities[r])
+		fmt.Fprintf(&pattern, "(?:(?i:%s|%s|%s)|%s)", &inURL, &inJSON, inHTML, itself)
 	}
 	// Only a value of megabytes fails, and that is then found as it is written.
 	spellings, _ := regexp.Compile(pattern.String())
@@ -153,17 +202,34 @@ func (h *Hider) Hide(text string) string {
 	return replace(text, merge(matches))
 }
 
+// appendMatches looks only in the lines that have the anchor, which is much
+// quicker to find than the spellings.
 func (v knownValue) appendMatches(matches []Match, text string) []Match {
-	if !strings.Contains(text, v.anchor) {
-		return matches
-	}
 	for offset := 0; offset < len(text); {
+		before, after, found := strings.Cut(text[offset:], v.anchor)
+		if !found {
+			break
+		}
+		lineStart := offset + strings.LastIndexByte(before, '\n') + 1
+		_, laterLines, _ := strings.Cut(after, "\n")
+		offset = len(text) - len(laterLines)
+		matches = v.appendMatchesFrom(matches, text[:offset], lineStart)
+	}
+	return matches
+}
+
+func (v knownValue) appendMatchesFrom(matches []Match, text string, offset int) []Match {
+	for offset < len(text) {
 		start, end := v.index(text[offset:])
 		if start < 0 {
 			break
 		}
 		start += offset
 		end += offset
+		if v.encoded { // the digits at its ends hold bits of the secret too
+			start = base64Digits.runStart(text, start)
+			end = base64Bytes.runEnd(text, end)
+		}
 		wholeWord := startsWord(text, start) && alphanumeric.runEnd(text[:min(end+1, len(text))], end) == end
 		if wholeWord || len(v.value) >= shortestInsideWord {
 			matches = append(matches, Match{Start: start, End: end, key: v.key})

@@ -1,6 +1,9 @@
 package secret
 
-import "strings"
+import (
+	"math/bits"
+	"strings"
+)
 
 // A scanner finds secrets in one pass. It reads every line of a large log or
 // diff, where a regular expression for each shape would take most of a call's time.
@@ -11,6 +14,10 @@ type scanner struct {
 	// resume holds, for each rule, the offset up to which it has read the text.
 	// A rule is not tried again before that, which keeps the pass linear.
 	resume [ruleCount]int
+
+	// harmless holds recent names that were no secret's, by their hash. A log has the
+	// same few on every line.
+	harmless [64]string
 }
 
 // A rule finds one kind of secret.
@@ -38,19 +45,31 @@ var rules = [ruleCount]rule{
 	{Assignment, []string{"=", ":"}, (*scanner).assignment},
 }
 
-// kindsAt gives the kinds of secret that are worth looking for at a pair of bytes.
-var kindsAt [256][256]Kind
+// A ruleSet has one bit for each of rules.
+type ruleSet uint8
+
+func rulesFor(kinds Kind) (set ruleSet) {
+	for i, rule := range rules {
+		if rule.kind&kinds != 0 {
+			set |= 1 << i
+		}
+	}
+	return set
+}
+
+// rulesAt gives the rules that are worth trying at a pair of bytes.
+var rulesAt [256][256]ruleSet
 
 func init() {
-	for _, rule := range rules {
+	for i, rule := range rules {
 		for _, start := range rule.starts {
-			row := &kindsAt[start[0]]
+			row := &rulesAt[start[0]]
 			if len(start) > 1 {
-				row[start[1]] |= rule.kind
+				row[start[1]] |= 1 << i
 				continue
 			}
 			for second := range row {
-				row[second] |= rule.kind
+				row[second] |= 1 << i
 			}
 		}
 	}
@@ -58,8 +77,9 @@ func init() {
 
 func scan(text string, kinds Kind) []Match {
 	var s *scanner // most texts need none
+	wanted := rulesFor(kinds)
 	for offset := range len(text) - 1 {
-		possible := kindsAt[text[offset]][text[offset+1]] & kinds
+		possible := rulesAt[text[offset]][text[offset+1]] & wanted
 		if possible == 0 {
 			continue
 		}
@@ -74,9 +94,11 @@ func scan(text string, kinds Kind) []Match {
 	return s.matches
 }
 
-func (s *scanner) try(kinds Kind, offset int) {
-	for i := range rules {
-		if rules[i].kind&kinds != 0 && offset >= s.resume[i] {
+func (s *scanner) try(possible ruleSet, offset int) {
+	for possible != 0 {
+		i := bits.TrailingZeros8(uint8(possible))
+		possible &^= 1 << i
+		if offset >= s.resume[i] {
 			s.resume[i] = rules[i].try(s, offset)
 		}
 	}
@@ -111,6 +133,7 @@ var (
 	capitals     = alphabetOf(upperBytes)
 	smallLetters = alphabetOf(lowerBytes)
 	alphanumeric = alphabetOf(alnumBytes)
+	base64Digits = alphabetOf(alnumBytes + "+/")
 	base64Bytes  = alphabetOf(alnumBytes + "+/=")
 	base64URL    = alphabetOf(alnumBytes + "-_")
 	blanks       = alphabetOf(" \t")

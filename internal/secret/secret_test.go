@@ -1,6 +1,7 @@
 package secret_test
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"net/url"
 	"strings"
@@ -188,6 +189,26 @@ func TestHider(t *testing.T) {
 		assert.Equal(t, want, hider.Hide(text))
 	}
 	assert.Equal(t, "<hidden>", (*secret.Hider)(nil).Hide(jwt))
+}
+
+func TestHiderFindsAValueInOtherForms(t *testing.T) {
+	hider := secret.NewHider([]string{
+		"SMTP_PASSWORD=fern&<31>",
+		"DB=Server=db;Password=moss!2290;User Id=shop",
+	})
+	inBase64 := func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
+	for text, want := range map[string]string{
+		"tried moss!2290 twice":                      "tried <hidden:DB> twice",
+		"<b>fern&amp;&lt;31&#62;</b>":                "<b><hidden:SMTP_PASSWORD></b>",
+		"next=fern%2526%253C31%253E":                 "next=<hidden:SMTP_PASSWORD>",
+		"sent " + inBase64("fern&<31>"):              "sent <hidden:SMTP_PASSWORD>",
+		"PLAIN " + inBase64("\x00me\x00fern&<31>"):   "PLAIN <hidden:SMTP_PASSWORD>",
+		"as=" + inBase64("shop:moss!2290\n") + " ok": "as=<hidden:DB> ok",
+		"fern\nmoss\nfern&<31>\nfern":                "fern\nmoss\n<hidden:SMTP_PASSWORD>\nfern",
+		inBase64("nothing secret"):                   inBase64("nothing secret"),
+	} {
+		assert.Equal(t, want, hider.Hide(text))
+	}
 }
 
 func FuzzHideKeepsLinesAndHidesAPlantedToken(f *testing.F) {
