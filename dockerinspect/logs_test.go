@@ -208,6 +208,12 @@ func TestAPatternThatMatchesNothingPointsToAnyOf(t *testing.T) {
 	assert.NotContains(t, callLogs(t, all, tooltest.Args{"grep": "a|b"}).Fields["message"], "anyOf")
 }
 
+func TestAnEmptyLogPointsToInspect(t *testing.T) {
+	all := tools(t, prints(""))
+	assert.Contains(t, callLogs(t, all, tooltest.Args{}).Fields["message"], "docker_inspect")
+	assert.NotContains(t, callLogs(t, all, tooltest.Args{"since": "5m"}).Fields["message"], "docker_inspect")
+}
+
 func TestASummaryLosesItsNoiseToTheBudget(t *testing.T) {
 	var lines []string
 	for i := range 40 {

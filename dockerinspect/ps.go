@@ -22,7 +22,7 @@ type PSRequest struct {
 
 	// Usage adds the CPU and memory of each running container. The engine takes
 	// about two seconds to measure them.
-	Usage bool `json:"usage,omitzero" jsonschema:"Add CPU, memory and its limit. Takes 2 s."`
+	Usage bool `json:"usage,omitzero" jsonschema:"Add CPU (100 is one core), memory and its limit in bytes. Takes 2 s."`
 }
 
 // A State is the stage of a container's life.

@@ -9,7 +9,15 @@ func isLower(b byte) bool { return 'a' <= b && b <= 'z' }
 
 func isUpper(b byte) bool { return 'A' <= b && b <= 'Z' }
 
-func isWordByte(b byte) bool { return isLower(b) || isDigit(b) || isUpper(b) || b == '_' || b >= 0x80 }
+func isWordByte(b byte) bool { return wordBytes[b] }
+
+var wordBytes = func() (set [256]bool) {
+	for i := range set {
+		b := byte(i)
+		set[i] = isLower(b) || isDigit(b) || isUpper(b) || b == '_' || b >= 0x80
+	}
+	return set
+}()
 
 // byteAt returns 0 outside text.
 func byteAt(text string, i int) byte {

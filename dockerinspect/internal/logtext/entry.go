@@ -54,6 +54,7 @@ type entryReader struct {
 	inTrace     bool // a frame has been seen
 	inTraceback bool // Python's, which ends with a line that is not indented
 	chained     bool // Python has announced a further traceback
+	listsFields bool // Pydantic's exception goes on with each field, and its fault indented below
 }
 
 func entryLength(lines []*line) int {
@@ -75,10 +76,12 @@ func (r *entryReader) take(text string) {
 		r.chained = false
 	case isIndented(text):
 		r.inTrace = r.inTrace || isFrame(text)
+		r.inTraceback = r.inTraceback || r.taken == 1 && startsSyntaxError(text)
 	case text != "":
+		r.listsFields = r.listsFields || r.inTraceback && strings.Contains(text, " validation error")
 		r.inTraceback = false
 		r.chained = announcesTraceback(text)
-		r.inTrace = r.inTrace || text == "Stack trace:"
+		r.inTrace = r.inTrace || announcesFrames(text)
 	}
 }
 
@@ -103,6 +106,8 @@ func (r *entryReader) continues(text string) bool {
 	case text == tracebackStart || text == "  + Exception Group "+tracebackStart:
 		// After a warning it is more likely a crash, which must not pass for part of that.
 		return r.chained || r.followsComplaint(errorLevel)
+	case !r.inTraceback && startsSyntaxError(text):
+		return false
 	case isIndented(text):
 		return r.inTraceback || isFrame(text) || r.continuesBlock(text)
 	case r.inTraceback:
@@ -113,8 +118,12 @@ func (r *entryReader) continues(text string) bool {
 		return true
 	case r.taken > 1 && strings.Trim(text, "}]),; ") == "":
 		return true
+	case r.taken+1 == len(r.lines):
+		return false
 	}
-	return r.taken+1 < len(r.lines) && isGoFrame(r.lines[r.taken+1].text) && isGoCall(text)
+	below := r.lines[r.taken+1].text
+	isField := r.listsFields && isIndented(below) && !isFrame(below) && !strings.Contains(text, " ")
+	return isField || isGoFrame(below) && isGoCall(text)
 }
 
 // continuesBlock judges an indented line that is no frame.

@@ -50,6 +50,41 @@ shop.EmptyCart`,
     | ValueError: bad
     +------------------------------------`,
 
+	"Python, a syntax error": `  File "/app/main.py", line 3
+    def pay(:
+            ^
+SyntaxError: invalid syntax`,
+
+	"Python, Pydantic": `Traceback (most recent call last):
+  File "/app/main.py", line 3, in <module>
+pydantic_core.ValidationError: 2 validation errors for Settings
+db_url
+  Field required [type=missing]
+port
+  Input should be a valid integer [type=int_parsing]`,
+
+	"Java, the cause first": `java.net.ConnectException: refused
+	at shop.Store.open(Store.java:9)
+Wrapped by: shop.NoStore: closed
+	at shop.Main.main(Main.java:5)`,
+
+	"Node, an event with no listener": `node:events:496
+      throw er; // Unhandled 'error' event
+      ^
+
+Error: listen EADDRINUSE: address already in use :::3000
+    at listenInCluster (node:net:1965:12)
+Emitted 'error' event on Server instance at:
+    at emitErrorNT (node:net:1944:8) {
+  code: 'EADDRINUSE'
+}`,
+
+	"PHP, Laravel": `[2026-03-01 10:00:00] local.ERROR: no cart {"exception":"[object] (Error at /app/Cart.php:9)
+[stacktrace]
+#0 /app/index.php(5): Cart->sum()
+#1 {main}
+"} `,
+
 	"Java": `Exception in thread "main" java.lang.IllegalStateException: no cart
 for this user
 	at shop.Main.main(Main.java:5)

@@ -137,7 +137,7 @@ func hasErrorWord(text string) bool {
 			}
 			start := wordStart(text, from+i)
 			from = wordEnd(text, from+i)
-			if byteAt(text, start-1) != '/' && !isNegated(text, start, from) {
+			if !isInPath(text, start) && !isNegated(text, start, from) {
 				return true
 			}
 		}
@@ -145,17 +145,29 @@ func hasErrorWord(text string) bool {
 	return false
 }
 
+// isInPath reports whether the word at start is part of a path or a URL, as in
+// "/docs/common-errors" and "/login?error=1".
+func isInPath(text string, start int) bool {
+	const longestPath = 2_000
+	before := text[max(start-longestPath, 0):start]
+	path := before[strings.LastIndexAny(before, " \t\"'|:,()[]")+1:]
+	return strings.HasPrefix(path, "/") || strings.HasSuffix(path, "/")
+}
+
 // isNegated reports whether text says that there is none of text[start:end], as
-// "no errors", "0 failed" and "error: none" do.
+// "no errors", "0 tests failed" and "error: none" do.
 func isNegated(text string, start, end int) bool {
-	before := strings.TrimRight(text[:start], " -")
-	previousStart := wordStart(before, len(before))
-	switch strings.ToLower(before[previousStart:]) {
-	case "no", "not", "non", "zero", "without":
+	lead, previous := cutLastWord(text[:start])
+	earlierLead, earlier := cutLastWord(lead)
+	isCounted := (earlier == "0" || earlier == "no") && strings.HasSuffix(previous, "s")
+	if previous == "any" || isCounted && strings.EqualFold(text[start:end], "failed") {
+		lead, previous = earlierLead, earlier
+	}
+	switch previous {
+	case "no", "not", "non", "never", "zero", "without":
 		return true
 	case "0":
 		// In "worker 0 failed" and "10:00:0 error" the number counts nothing.
-		lead := before[:previousStart]
 		if strings.TrimSpace(lead) == "" || text[end-1] == 's' && strings.HasSuffix(lead, " ") {
 			return true
 		}
@@ -164,7 +176,14 @@ func isNegated(text string, start, end int) bool {
 			return true
 		}
 	}
-	return isNothing(text[end:])
+	return strings.HasPrefix(text[end:], "-free") || isNothing(text[end:])
+}
+
+// cutLastWord returns the word that ends text, in lower case, and what stands before it.
+func cutLastWord(text string) (lead, word string) {
+	text = strings.TrimRight(text, " -")
+	start := wordStart(text, len(text))
+	return text[:start], strings.ToLower(text[start:])
 }
 
 // isNothing reports whether rest, which follows a name, gives it an empty value.

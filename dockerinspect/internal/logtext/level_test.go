@@ -34,6 +34,10 @@ func TestLinesThatTellOfAFailure(t *testing.T) {
 		"failed to run the INFO command",
 		"lookup failed: 0x80070002",
 		"java.io.IOException",
+		"/app/main.c:12:error in the header",
+		"2 tests failed",
+		"worker 0 process failed",
+		"could not process failed payments",
 	} {
 		assert.Equal(t, 1, errorLines(line), line)
 	}
@@ -58,6 +62,12 @@ func TestLinesThatDoNot(t *testing.T) {
 		"finished without error",
 		"Found 0 errors. Watching for changes.",
 		`10.0.0.1 "GET /error.html HTTP/1.1" 200`,
+		`10.0.0.1 "GET /login?error=1 HTTP/1.1" 200 "https://example.com/common-errors"`,
+		"12 tests ran, 0 tests failed",
+		"No checks failed",
+		"INFO:shop:id=1 msg=failed",
+		"finished without any errors",
+		"an error-free run that never failed",
 	} {
 		assert.Zero(t, errorLines(line), line)
 	}

@@ -10,10 +10,12 @@ import (
 func inParts[T any](n int, work func(from, to int) T) []T {
 	const shortestPart = 4096
 	results := make([]T, max(min(runtime.GOMAXPROCS(0), n/shortestPart), 1))
+	doPart := func(i int) { results[i] = work(i*n/len(results), (i+1)*n/len(results)) }
 	var all sync.WaitGroup
-	for i := range results {
-		all.Go(func() { results[i] = work(i*n/len(results), (i+1)*n/len(results)) })
+	for i := 1; i < len(results); i++ {
+		all.Go(func() { doPart(i) })
 	}
+	doPart(0)
 	all.Wait()
 	return results
 }

@@ -18,7 +18,7 @@ func parseRecord(text string) record {
 		r.readJSON()
 		return r
 	}
-	if startsWithKey(text) {
+	if isLogfmt(text) {
 		r.readLogfmt()
 	}
 	if r.level == noLevel && !r.structured {
@@ -95,10 +95,15 @@ func (r *record) readJSON() {
 	}
 }
 
-// startsWithKey reports whether text starts as logfmt does.
-func startsWithKey(text string) bool {
+// isLogfmt reports whether text starts with a key, or has a level and a message
+// after something else, such as a time.
+func isLogfmt(text string) bool {
 	end := wordEnd(text, 0)
-	return end > 0 && byteAt(text, end) == '='
+	for byteAt(text, end) == '.' { // as in "log.level"
+		end = wordEnd(text, end+1)
+	}
+	startsWithKey := end > 0 && byteAt(text, end) == '='
+	return startsWithKey || strings.Contains(text, "msg=") && strings.Contains(text, " level=")
 }
 
 func (r *record) readLogfmt() {

@@ -44,6 +44,12 @@ func TestWhatOnePrintStatementWroteIsOneGroup(t *testing.T) {
 		"names in two places": fromEachToEach,
 		"threads":             each("10:00:00 INFO [%s] shop.Cart: saved", "main worker"),
 		"Chinese":             {"用户12登录成功", "用户345登录成功"},
+		"user agents": {
+			`10.0.0.1 - - "GET / HTTP/1.1" 200 12 "-" "curl/8.1"`,
+			`10.0.0.2 - - "GET /a HTTP/1.1" 200 7 "https://a.org/" "Mozilla/5.0 (X11; Linux) like Gecko"`,
+		},
+		"logfmt after a time":      each(`10:00:00 level=info msg="order paid" by=%s`, "card cash"),
+		"logfmt with a dotted key": each(`log.level=info msg="order paid" by=%s`, "card cash"),
 		"JSON": {
 			`{"level":"info","msg":"served 1","user":"alice"}`,
 			`{"path":"home","msg":"served 2","level":"INFO","data":{"msg":"other"}}`,

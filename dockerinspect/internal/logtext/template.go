@@ -46,11 +46,8 @@ func appendTemplate(template []byte, text string) []byte {
 	text = text[:min(len(text), longestTemplate)]
 	afterWildcard := false
 	for start := 0; start < len(text); {
-		if text[start] == '[' {
-			start += threadLength(text[start:])
-		}
 		if byteClasses[text[start]] == separator {
-			start++
+			start += 1 + ignoredLength(text, start)
 			continue
 		}
 		end, classes := scanWord(text, start)
@@ -74,6 +71,21 @@ func appendTemplate(template []byte, text string) []byte {
 		start = end
 	}
 	return template
+}
+
+// ignoredLength returns how many bytes after the separator at offset are a value
+// that can read as a sentence.
+func ignoredLength(text string, offset int) int {
+	switch {
+	case text[offset] == '[':
+		return threadLength(text[offset:])
+	case text[offset] == '"' && strings.HasSuffix(text[:offset], `" `): // as an access log's user agent
+		value, _ := quotedAt(text, offset)
+		if strings.Contains(text[:offset], " HTTP/") {
+			return len(value)
+		}
+	}
+	return 0
 }
 
 // threadLength returns the length of the thread's name in brackets that starts
@@ -118,8 +130,13 @@ func scanWord(text string, start int) (end int, classes byteClass) {
 // continuesAsLocation reports whether rest makes the word before it a URL's scheme,
 // a drive's letter, or a path with a query.
 func continuesAsLocation(rest string, classes byteClass) bool {
-	return strings.HasPrefix(rest, "://") || strings.HasPrefix(rest, `:\`) ||
-		classes&varying != 0 && strings.HasPrefix(rest, "?")
+	switch byteAt(rest, 0) {
+	case ':':
+		return byteAt(rest, 1) == '\\' || byteAt(rest, 1) == '/' && byteAt(rest, 2) == '/'
+	case '?':
+		return classes&varying != 0
+	}
+	return false
 }
 
 func locationEnd(text string, offset int) int {
@@ -144,6 +161,16 @@ func varies(text string, start, end int, classes byteClass) bool {
 	if isQuoted && byteAt(text, end+1) != ':' {
 		return !isOutcome(word)
 	}
+	if isUpper(word[0]) && isDateWord(word) {
+		return true
+	}
+	if before == '=' {
+		return isNameKey(text[wordStart(text, start-1) : start-1])
+	}
+	return strings.HasSuffix(text[:start], " for user ")
+}
+
+func isDateWord(word string) bool {
 	switch word {
 	case "Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun",
 		"Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec",
@@ -152,10 +179,7 @@ func varies(text string, start, end int, classes byteClass) bool {
 		"December", "AM", "PM":
 		return true
 	}
-	if before == '=' {
-		return isNameKey(text[wordStart(text, start-1) : start-1])
-	}
-	return strings.HasSuffix(text[:start], " for user ")
+	return false
 }
 
 var nameKeyEndings = []string{

@@ -13,18 +13,22 @@ var traceEndings = []string{
 	"exit status ", "...additional frames", // Go
 	"Node.js v",
 	"[SQL: ", "[parameters: ", "(Background on this error", // SQLAlchemy
-	"#",      // PHP's frames
+	"#", `"}`, // PHP's frames, and the end of Monolog's context round them
 	"note: ", // Rust
 }
 
 // traceParts start a further part of a trace.
 var traceParts = []string{
-	"Caused by:",                 // Java
+	"Caused by:", "Wrapped by:", // Java
+	"Emitted 'error' event",      // Node
 	"--- End of ",                // .NET
 	"[signal ", "runtime stack:", // Go
-	"stack backtrace:", // Rust
-	"Stack trace:",     // PHP
+	"stack backtrace:",                                     // Rust
+	"Stack trace:", "[stacktrace]", "[previous exception]", // PHP
 }
+
+// announcesFrames reports whether text stands above PHP's frames, which are not indented.
+func announcesFrames(text string) bool { return text == "Stack trace:" || text == "[stacktrace]" }
 
 func startsTracePart(text string) bool {
 	isGoroutine := strings.HasPrefix(text, "goroutine ") && strings.HasSuffix(text, "]:")
@@ -35,6 +39,12 @@ func startsTracePart(text string) bool {
 func announcesTraceback(text string) bool {
 	return strings.HasPrefix(text, "During handling of the above exception") ||
 		strings.HasPrefix(text, "The above exception was the direct cause")
+}
+
+// startsSyntaxError reports whether text is the first line of what Python prints
+// for a script that it cannot read. That has no heading, and names no function.
+func startsSyntaxError(text string) bool {
+	return strings.HasPrefix(text, `  File "`) && isDigit(text[len(text)-1]) && !strings.Contains(text, " in ")
 }
 
 // isFrame reports whether an indented line is a frame of a trace.
@@ -65,11 +75,13 @@ func isGoCall(text string) bool {
 	return strings.HasPrefix(text, "created by ") || !strings.ContainsAny(function, " \t")
 }
 
-// isSourceLocation reports whether text is only a file and a line, as "/app/index.js:12".
+// isSourceLocation reports whether text is only a file and a line, as
+// "/app/index.js:12" and "node:events:496" are.
 func isSourceLocation(text string) bool {
 	file := strings.TrimRight(text, "0123456789")
-	return len(file) < len(text) && strings.HasSuffix(file, ":") && strings.Contains(file, "/") &&
-		!strings.Contains(file, " ")
+	isFile := strings.Contains(file, "/") || hasAnyPrefix(file, []string{"node:", "[eval]", "[stdin]"}) ||
+		strings.HasSuffix(file, ".js:")
+	return len(file) < len(text) && strings.HasSuffix(file, ":") && isFile && !strings.Contains(file, " ")
 }
 
 // namesException reports whether text is the line of an exception that holds its type.
