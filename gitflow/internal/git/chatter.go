@@ -32,9 +32,9 @@ var narration = anyLine(
 	`Updating \w+\.\.\w+`,
 	`Fast-forward( \(no commit created; -m option ignored\))?`,
 	`Merge made by the '\w+' strategy\.`,
-	`Auto-merging .*`,
+	`(Auto-merging|Removing) .*`,
 	`CONFLICT \((content|add/add)\): Merge conflict in .*`,
-	`Could not apply \w+\.\.\. .*`,
+	`(Could|error: could) not (apply|revert) \w+\.\.\. .*`,
 	`Successfully rebased and updated \S+`,
 	`Current branch \S+ is up to date\.`,
 	// What a pick or revert says of its commit.

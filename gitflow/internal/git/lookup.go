@@ -2,6 +2,7 @@ package git
 
 import (
 	"cmp"
+	"math"
 	"path/filepath"
 	"strings"
 
@@ -89,7 +90,9 @@ func (s *Session) Settings(pattern string) map[string][]string {
 // to a process. Each line ends in a line feed, whether or not the file does.
 func (s *Session) ReadFiles(dir string, paths ...string) map[string][]string {
 	files := map[string][]string{}
-	out := s.OverPaths(s.GrepCommand(dir, "-e", "^"), paths)
+	grep := s.GrepCommand(dir, "-e", "^")
+	grep.MaxOutput = math.MaxInt // a merge's message names every conflicted file
+	out := s.OverPaths(grep, paths)
 	for out != "" {
 		name, rest, _ := strings.Cut(out, "\x00")
 		end := cmp.Or(strings.IndexByte(rest, '\n')+1, len(rest))
