@@ -42,15 +42,15 @@ func CutList[Out, Item any](reply Reply[Out], noun, advice string, list func(*Ou
 	if total == 0 {
 		return reply
 	}
-	reply.Items = whole.Items + total
-	reply.Keep = func(n int) Reply[Out] {
+	reply.items = whole.items + total
+	reply.keep = func(n int) Reply[Out] {
 		cut := whole
-		if n < whole.Items {
-			cut = whole.Keep(n)
+		if n < whole.items {
+			cut = whole.keep(n)
 		}
-		shown := max(n-whole.Items, 0)
-		items := list(&cut.Payload)
-		*items = (*items)[:min(shown, len(*items))]
+		shown := max(n-whole.items, 0)
+		kept := list(&cut.Payload)
+		*kept = (*kept)[:min(shown, len(*kept))]
 		markTruncated(&cut.Payload)
 
 		cut.Message = text.Clip(cut.message(), maxMessage/2)
@@ -70,8 +70,8 @@ func CutList[Out, Item any](reply Reply[Out], noun, advice string, list func(*Ou
 // returned before.
 func Fit[Out any](total int, build func(n int) Reply[Out]) Reply[Out] {
 	reply := build(total)
-	reply.Items = total
-	reply.Keep = build
+	reply.items = total
+	reply.keep = build
 	return reply
 }
 
@@ -107,12 +107,12 @@ func (l limit) allows(result []byte) bool {
 // shrink keeps as many items as fit, by bisection. Where the rest is too large
 // even with none, whole fields go.
 func (r Reply[Out]) shrink(limit limit) ([]byte, error) {
-	if r.Items == 0 {
+	if r.items == 0 {
 		return r.dropFields(limit)
 	}
 	var best []byte
 	fits := -1
-	over := min(r.Items, limit.bytes) // an item takes a byte at least
+	over := min(r.items, limit.bytes) // an item takes a byte at least
 	for over-fits > 1 {
 		n := (fits + over) / 2
 		data, err := r.withItems(n).encode(limit)
@@ -131,7 +131,7 @@ func (r Reply[Out]) shrink(limit limit) ([]byte, error) {
 
 // withItems returns the reply with n of its items. The budget never changes the outcome.
 func (r Reply[Out]) withItems(n int) Reply[Out] {
-	cut := r.Keep(n)
+	cut := r.keep(n)
 	cut.Err = r.Err
 	cut.Caveat = r.Caveat
 	return cut

@@ -62,12 +62,10 @@ type Reply[Out any] struct {
 	// Caveat is the "error" of a call that succeeded all the same.
 	Caveat toolbelt.Code
 
-	// Items is how many things the payload can lose to the budget. Keep returns
-	// the reply with only n < Items of them, marked truncated and with a message
-	// that says how to get the rest. It is called only over the budget, several
-	// times, and must leave the full reply as it is.
-	Items int
-	Keep  func(n int) Reply[Out]
+	// items is how many things the payload can lose to the budget. keep returns
+	// the reply with only n of them.
+	items int
+	keep  func(n int) Reply[Out]
 }
 
 // New returns the tool that calls handle. It panics on a type that JSON Schema

@@ -1,4 +1,4 @@
-// Package text holds the string handling that more than one package needs.
+// Package text holds the string handling that more than one package needs. It is pure.
 package text
 
 import (
