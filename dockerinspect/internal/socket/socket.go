@@ -135,15 +135,16 @@ func (s *session) forEach(containers []string, ask func(container string) ([]byt
 	const atOnce = 64 // measuring one container takes two seconds of waiting
 	answers := make([][]byte, len(containers))
 	failures := make([]error, len(containers))
-	slots := make(chan struct{}, atOnce)
-	var all sync.WaitGroup
-	for i, container := range containers {
-		slots <- struct{}{}
-		all.Go(func() {
-			answers[i], failures[i] = ask(container)
-			<-slots
-		})
+	askShare := func(first int) {
+		for i := first; i < len(containers); i += atOnce {
+			answers[i], failures[i] = ask(containers[i])
+		}
 	}
+	var all sync.WaitGroup
+	for first := 1; first < min(len(containers), atOnce); first++ {
+		all.Go(func() { askShare(first) })
+	}
+	askShare(0)
 	all.Wait()
 	for _, answer := range answers {
 		_, _ = s.stdout.Write(answer)
