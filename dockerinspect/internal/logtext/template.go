@@ -46,8 +46,14 @@ func appendTemplate(template []byte, text string) []byte {
 	text = text[:min(len(text), longestTemplate)]
 	afterWildcard := false
 	for start := 0; start < len(text); {
-		if byteClasses[text[start]] == separator {
-			start += 1 + ignoredLength(text, start)
+		switch text[start] {
+		case '[':
+			start += threadLength(text[start:])
+		case '"':
+			start += userAgentLength(text, start)
+		}
+		if start == len(text) || byteClasses[text[start]] == separator {
+			start++
 			continue
 		}
 		end, classes := scanWord(text, start)
@@ -73,19 +79,14 @@ func appendTemplate(template []byte, text string) []byte {
 	return template
 }
 
-// ignoredLength returns how many bytes after the separator at offset are a value
-// that can read as a sentence.
-func ignoredLength(text string, offset int) int {
-	switch {
-	case text[offset] == '[':
-		return threadLength(text[offset:])
-	case text[offset] == '"' && strings.HasSuffix(text[:offset], `" `): // as an access log's user agent
-		value, _ := quotedAt(text, offset)
-		if strings.Contains(text[:offset], " HTTP/") {
-			return len(value)
-		}
+// userAgentLength returns the length of an access log's user agent, whose quote is
+// at offset and follows the referrer's, or 0.
+func userAgentLength(text string, offset int) int {
+	if !strings.HasSuffix(text[:offset], `" `) || !strings.Contains(text[:offset], " HTTP/") {
+		return 0
 	}
-	return 0
+	_, end := quotedAt(text, offset)
+	return end - offset
 }
 
 // threadLength returns the length of the thread's name in brackets that starts
