@@ -1,6 +1,6 @@
 // Package project reads a Compose project as Compose does: it picks the files,
 // gives them their variables' values, and follows include and extends, all
-// inside the root. It reads files only through a [Root].
+// inside the root. It is pure: it reads files only through a [Root].
 //
 // The result keeps every node with its line. [Definition] says where each part
 // of a service stands, for lint, and [Project.Describe] gives the services as
