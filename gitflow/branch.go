@@ -3,7 +3,6 @@ package gitflow
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/toolbelt/toolbelt"
@@ -14,7 +13,7 @@ import (
 // A BranchResult is a plan and, after a run, what came of it.
 type BranchResult struct {
 	// Plan holds the command that ran, which may be more exact than [PlanBranch]'s, and
-	// got in its environment the settings that a plan gives with -c.
+	// got in its environment every guard that a setting can express.
 	Plan
 
 	Outcome
@@ -153,10 +152,9 @@ func (b *branchRun) apply(step branchStep) (summary string) {
 	if b.Err != nil {
 		return ""
 	}
-	// In the argv, the settings would be a third of what a model reads in the result.
-	args := slices.Concat(b.draft.options, b.draft.operands)
+	args, settings := b.draft.forRun()
 	b.result.Plan = newPlan(b.req.Action, b.cfg, args, b.draft.notes)
-	command := git.WithSettings(b.ChangeCommand(args...), b.draft.settings)
+	command := git.WithSettings(b.ChangeCommand(args...), settings)
 	command.KeepEnd = true // git's verdict follows what the hooks print
 	out := b.Run(command)
 	b.result.Outcome = outcomeOf(out)

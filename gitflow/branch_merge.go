@@ -48,14 +48,15 @@ func (b *branchRun) checkMerge() branchStep {
 
 	if fastForward {
 		b.draft.options = append(b.draft.options, "--ff-only")
-	} else {
-		b.draft.options = append(b.draft.options, "-m", b.mergeMessage(source, files.branch))
-		b.draft.settings = append(b.draft.settings, settings.showBase()...)
 	}
+	if !b.isUnambiguous(source) {
+		b.draft.operands = []string{source.ref}
+		b.draft.options = append(b.draft.options, "-m", b.mergeMessage(source, files.branch))
+	}
+	b.draft.settings = append(b.draft.settings, settings.showBase()...)
 	if settings.dropsASide() {
 		b.draft.settings = append(b.draft.settings, "pull.twohead=recursive")
 	}
-	b.draft.operands = []string{source.ref}
 
 	if !isMerged {
 		for _, base := range bases {

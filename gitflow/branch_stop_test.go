@@ -143,7 +143,7 @@ func TestEditsThatAHookDropsInPassingAreNamed(t *testing.T) {
 
 func TestALockThatGitAbandonedIsRemoved(t *testing.T) {
 	t.Parallel()
-	const locks = `: > .git/HEAD.lock; : > .git/refs/heads/topic.lock; echo in use > .git/config.lock`
+	const locks = `: > .git/HEAD.lock; : > .git/refs/stash.lock; echo in use > .git/config.lock`
 	f := fixtureFrom(t, halfway, "touch -t 202001010000 .git/old.lock; hook post-checkout '"+locks+"; "+hang+"'")
 	f.callAndCancel(branchTool, run("switch", "branch", "topic"))
 	assert.Equal(t, ".git/config.lock\n.git/old.lock\n", f.sh("find .git -name '*.lock' | sort"))

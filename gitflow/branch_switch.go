@@ -12,7 +12,7 @@ import (
 	"github.com/toolbelt/toolbelt/internal/text"
 )
 
-func draftCreate(req BranchRequest, base string, prefixes []string) *draft {
+func draftCreate(req BranchRequest, base string, cfg Config) *draft {
 	create := "-c"
 	if req.Force {
 		create = "-C"
@@ -26,7 +26,8 @@ func draftCreate(req BranchRequest, base string, prefixes []string) *draft {
 			nothingInTheWay,
 	}
 	hasPrefix := func(prefix string) bool { return strings.HasPrefix(req.Branch, prefix) }
-	if len(prefixes) > 0 && !slices.ContainsFunc(prefixes, hasPrefix) {
+	prefixes := cfg.BranchPrefixes
+	if len(prefixes) > 0 && !slices.ContainsFunc(prefixes, hasPrefix) && !cfg.protects(req.Branch) {
 		d.notes = []string{"Branch names here usually start with a prefix: " + text.Join(prefixes)}
 	}
 	return d

@@ -37,6 +37,29 @@ func TestOldTipRestoresTheBranch(t *testing.T) {
 	assert.Equal(t, tip, f.must(branchTool, run("create", "branch", "topic", "force", true)).Fields["oldTip"])
 }
 
+func TestABranchMadeFromARemotesDoesNotTrackIt(t *testing.T) {
+	t.Parallel()
+	f := fixtureFrom(t, "diverge; remote", "git config branch.autoSetupMerge always")
+	f.must(branchTool, run("create", "branch", "fix/a", "base", "origin/main"))
+	assert.Equal(t, "## fix/a\n", f.sh("git status --short --branch"))
+}
+
+func TestAMergeCommitNamesTheBranch(t *testing.T) {
+	t.Parallel()
+	const named = `test "$(git log -1 --format=%s)" = "Merge branch 'topic'"; test -f work`
+	merge := run("merge", "branch", "topic")
+	play(t, branchTool, "diverge", []scenario{
+		{name: "plainly", args: merge, verify: named},
+		{name: "beside a tag of its name", setup: "git tag topic main~", args: merge, verify: named},
+		{
+			name:   "where git would not warn of that tag",
+			setup:  "git tag topic main~; git config core.warnAmbiguousRefs false",
+			args:   merge,
+			verify: named,
+		},
+	})
+}
+
 func TestListAndCurrent(t *testing.T) {
 	t.Parallel()
 	f := fixtureFrom(t, "diverge; remote", "git branch -qu origin/main topic; git tag main; "+

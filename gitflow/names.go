@@ -79,6 +79,15 @@ func checkRemoteName(remote string) error {
 	return nil
 }
 
+// checkStartName is checkName for what a step starts from or takes in, which may be a commit.
+func checkStartName(field, name string) error {
+	err := checkName(field, name)
+	if _, stepsBack := cutStepsBack(name); stepsBack != "" || name == "HEAD" {
+		return advise(err, "or give the commit's id, which git_log shows")
+	}
+	return err
+}
+
 // checkCommitName is checkName for the commit of a pick or revert. That may also be HEAD,
 // and may end in steps back to an ancestor.
 func checkCommitName(name string) error {

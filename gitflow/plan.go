@@ -39,7 +39,7 @@ var actions = []Action{
 type BranchRequest struct {
 	Action Action `json:"action" jsonschema:"create also switches; merge, cherry-pick and revert apply branch to the current one"`
 	Branch string `json:"branch" jsonschema:"Short name. cherry-pick, revert: a commit. list: optional glob, such as origin/*. fetch: empty for all"`
-	Base   string `json:"base" jsonschema:"For create, rebase: branch, origin/NAME, tag or commit. Empty: the default branch"`
+	Base   string `json:"base" jsonschema:"For create, rebase: branch, origin/NAME, tag or commit id. Empty: the default branch"`
 	Remote string `json:"remote" jsonschema:"Empty: origin"`
 	Force  bool   `json:"force" jsonschema:"Lets create reset a branch, delete drop an unmerged one, publish push with a lease"`
 	Run    bool   `json:"run" jsonschema:"false only shows the command"`
@@ -80,10 +80,12 @@ func (req BranchRequest) validate(cfg Config) error {
 				"%s is not a glob of branch names; give one such as feature/*, or none", quote(req.Branch))
 		}
 		return nil
-	case ActionSwitch, ActionMerge, ActionDelete:
+	case ActionMerge:
+		return checkStartName("branch", req.Branch)
+	case ActionSwitch, ActionDelete:
 		return req.validateBranch(cfg)
 	case ActionCreate, ActionRebase:
-		return cmp.Or(req.validateBranch(cfg), checkName("base", cmp.Or(req.Base, usualTrunk)))
+		return cmp.Or(req.validateBranch(cfg), checkStartName("base", cmp.Or(req.Base, usualTrunk)))
 	case ActionPublish:
 		return cmp.Or(req.validateBranch(cfg), checkRemoteName(req.remote()))
 	case ActionFetch:
@@ -149,7 +151,7 @@ func newDraft(req BranchRequest, cfg Config) *draft {
 	case ActionCurrent:
 		d = &draft{options: []string{"branch", "--show-current"}}
 	case ActionCreate:
-		d = draftCreate(req, base, cfg.BranchPrefixes)
+		d = draftCreate(req, base, cfg)
 	case ActionSwitch:
 		d = draftSwitch(req)
 	case ActionMerge:
@@ -183,6 +185,31 @@ func (d *draft) args() []string {
 		args = append(args, "-c", setting)
 	}
 	return slices.Concat(args, d.options, d.operands)
+}
+
+// settingsOfOption holds the options whose whole effect is to override these settings.
+var settingsOfOption = map[string][]string{
+	"--no-track":       {"branch.autoSetupMerge=false"},
+	"--no-stat":        {"merge.stat=false"},
+	"--no-autostash":   {"merge.autoStash=false", "rebase.autoStash=false"},
+	"--merge":          {"rebase.backend=merge"},
+	"--no-fork-point":  {"rebase.forkPoint=false"},
+	"--no-follow-tags": {"push.followTags=false"},
+	noSubmodulePush:    {"push.recurseSubmodules=no"},
+}
+
+// forRun is args with all that can be a setting taken out, to go into the environment.
+// In the argv, which a result gives twice, the guards would be half of what a model reads.
+func (d *draft) forRun() (args, settings []string) {
+	settings = slices.Clone(d.settings)
+	for _, option := range d.options {
+		if same, ok := settingsOfOption[option]; ok {
+			settings = append(settings, same...)
+		} else {
+			args = append(args, option)
+		}
+	}
+	return append(args, d.operands...), settings
 }
 
 func newPlan(action Action, cfg Config, args, notes []string) Plan {

@@ -179,6 +179,14 @@ func TestPlanBranch(t *testing.T) {
 	}
 }
 
+func TestARevisionAsBaseIsRefusedWithTheWayOut(t *testing.T) {
+	for _, base := range []string{"HEAD", "HEAD~2", "abc1234^1"} {
+		_, err := gitflow.PlanBranch(request{Action: gitflow.ActionCreate, Branch: "a", Base: base}, gitflow.Config{})
+		require.ErrorIs(t, err, gitflow.ErrInvalidBranch)
+		require.ErrorContains(t, err, "commit's id")
+	}
+}
+
 func TestWhatIsProtected(t *testing.T) {
 	for _, test := range []struct {
 		cfg        gitflow.Config
@@ -208,6 +216,7 @@ func TestAPrefixIsAdviceOnly(t *testing.T) {
 	}
 	assert.Contains(t, notes("mine", nil), "feature/")
 	assert.NotContains(t, notes("fix/a", nil), "prefix")
+	assert.NotContains(t, notes("release/1", nil), "prefix")
 	assert.NotContains(t, notes("mine", []string{}), "prefix")
 }
 

@@ -113,6 +113,15 @@ func (j *job) startPoint(name string) startPoint {
 	return startPoint{}
 }
 
+// isUnambiguous reports whether git takes the short name of p for its ref too.
+func (j *job) isUnambiguous(p startPoint) bool {
+	if porcelain.IsHash(strings.ToLower(p.name)) { // git prefers a commit id to a ref
+		return false
+	}
+	fullName := j.ReadCommand("rev-parse", "--verify", "--symbolic-full-name", p.name)
+	return j.Output(fullName, 1, 128) == p.ref+"\n"
+}
+
 // asLastFetched ends the message of a step that found nothing to do.
 func (p startPoint) asLastFetched() string {
 	if p.kind != kindRemoteBranch {

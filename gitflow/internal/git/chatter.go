@@ -42,10 +42,11 @@ var narration = anyLine(
 	` (Author|Date): .*`,
 	` \d+ files? changed.*`,
 	` (create|delete) mode \d+ .*`,
-	// What a push says of a ref that it took.
+	// What a push says, but for why a ref was refused.
 	`To \S+`,
 	`[ +*=]\trefs/.*`,
 	`Done`,
+	`error: failed to push some refs to .*`,
 	`remote: *`,
 )
 
