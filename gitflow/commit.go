@@ -156,7 +156,7 @@ func (j *job) planCommit(req CommitRequest, paths pathspec.Set) commitPlan {
 
 // guardCommitPlace refuses a commit where HEAD stands.
 func (j *job) guardCommitPlace(plan commitPlan) {
-	operation, _ := j.operation()
+	operation := j.operation()
 	conflicted := porcelain.Paths(porcelain.Conflicted(plan.uncommitted))
 	switch {
 	case operation != "":

@@ -75,14 +75,20 @@ func (j *job) reportWithHunks(s snapshot, entries []porcelain.Entry, offset int)
 	}
 	var notes []string
 	files := j.loadToShow(entries)
-	if errors.Is(j.Err, toolbelt.ErrTooLarge) {
+	tooLarge := errors.Is(j.Err, toolbelt.ErrTooLarge)
+	if tooLarge {
 		j.Err = nil
 		notes = append(notes, "Hunks are left out and blocks not counted, since the files are too large to read "+
 			"together; ask for one path at a time.")
 	}
 	conflicts := conflictsOf(entries)
 	for i, f := range files {
-		conflicts[i].Blocks = len(f.Hunks)
+		c := &conflicts[i]
+		c.Blocks = len(f.Hunks)
+		bothHaveIt := c.State == StateBothModified || c.State == StateBothAdded
+		if bothHaveIt && c.Blocks == 0 && !tooLarge && !f.WideOnDisk {
+			c.Hint = "It has no hunk: stage it if it was settled by hand, or else take a side whole."
+		}
 	}
 	r := j.report(s, conflicts)
 

@@ -1,6 +1,7 @@
 package gitflow
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -46,17 +47,11 @@ var states = [8]struct {
 	{StateUnmerged, nil, "", "Settle the file, then stage it."},
 	{StateBothDeleted, []int{1}, "DD", "Both sides deleted or renamed it; stage the deletion."},
 	{StateAddedByUs, []int{2}, "AU", "Only ours has it; take ours to keep it, theirs to drop it."},
-	{
-		StateDeletedByThem, []int{1, 2}, "UD",
-		"Ours changed it and theirs deleted it; take ours to keep it, theirs to delete it.",
-	},
+	{StateDeletedByThem, []int{1, 2}, "UD", "Take ours to keep it, theirs to delete it."},
 	{StateAddedByThem, []int{3}, "UA", "Only theirs has it; take theirs to keep it, ours to drop it."},
-	{
-		StateDeletedByUs, []int{1, 3}, "DU",
-		"Ours deleted it and theirs changed it; take theirs to keep it, ours to delete it.",
-	},
-	{StateBothAdded, []int{2, 3}, "AA", "Both sides added it; take a side or combine them, then stage it."},
-	{StateBothModified, []int{1, 2, 3}, "UU", "Both sides changed it; take a side or combine them, then stage it."},
+	{StateDeletedByUs, []int{1, 3}, "DU", "Take theirs to keep it, ours to delete it."},
+	{StateBothAdded, []int{2, 3}, "AA", "Take a side, or combine them."},
+	{StateBothModified, []int{1, 2, 3}, "UU", "Take a side, or combine them."},
 }
 
 // stateOfCode returns "" where the two letters of a short status are no conflict.
@@ -109,7 +104,7 @@ type Conflict struct {
 	State  State  `json:"state"`
 	Stages []int  `json:"stages"` // which of base (1), ours (2) and theirs (3) exist
 	Blocks int    `json:"blocks"` // conflict blocks, where the format shows content
-	Hint   string `json:"hint"`
+	Hint   string `json:"hint"`   // in a rebase, the first file's also says which side is which
 
 	// These come only from a [Repo].
 	Hunks  []Hunk `json:"hunks,omitzero"`
@@ -140,19 +135,15 @@ func (r *ConflictReport) finish(git ...string) {
 	r.Count = len(r.Conflicted)
 	r.AllResolved = r.Count == 0
 	r.InProgress = r.Operation != ""
-	var hints [len(states)]string
-	for i, s := range states {
-		hints[i] = s.hint
-		if r.Operation == OperationRebase {
-			hints[i] += " " + rebaseSwap
-		}
-	}
 	for i := range r.Conflicted {
 		c := &r.Conflicted[i]
 		stages := stagesOf(c.State)
 		c.Stages = slices.Clone(states[stages].stages)
-		c.Hint = hints[stages]
+		c.Hint = cmp.Or(c.Hint, states[stages].hint)
 		r.Markers += c.Blocks
+	}
+	if r.Operation == OperationRebase && r.Count > 0 {
+		r.Conflicted[0].Hint += " " + rebaseSwap
 	}
 	r.StageCommand = shell() + stageArgs
 	r.list(r.Conflicted)

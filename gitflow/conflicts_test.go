@@ -58,6 +58,20 @@ func TestConflictsShowsTheHunks(t *testing.T) {
 	assert.Empty(t, unmerged, "the command works in Config.Dir")
 }
 
+func TestHintsSayWhatEachFileNeeds(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, `
+		edit() { write ./-- $1; write binary "\0000$1"; write text $1; git add .; git commit -qm $1; }
+		edit base; on topic; edit theirs; on main; edit ours
+		git rebase -q main topic || true`)
+	files := f.conflicts(nil).Conflicted
+	require.Len(t, files, 3)
+	assert.Len(t, files[0].Hunks, 1, "a name that looks like git grep's separator")
+	assert.Contains(t, files[0].Hint, "swap")
+	assert.Contains(t, files[1].Hint, "no hunk")
+	assert.Equal(t, "Take a side, or combine them.", files[2].Hint)
+}
+
 func TestADeletedFileShowsTheOtherSidesChange(t *testing.T) {
 	t.Parallel()
 	for _, test := range []struct{ name, setup, want string }{

@@ -163,8 +163,12 @@ func (j *job) runResolution(step resolutionStep, before snapshot, result *Resolv
 	if stoppedAtConflicts {
 		after = reader.snapshot()
 		result.ConflictReport = reader.reportWithHunks(after, after.conflicted, 0)
+		where := "the next conflicts"
+		if result.TheirsLabel != "" {
+			where += ", with " + quote(result.TheirsLabel)
+		}
 		j.Err = fault.New(toolbelt.ErrCommandFailed,
-			"the %s went on, and stopped at the next conflicts; settle them and continue, or abort", after.operation)
+			"the %s went on, and stopped at %s; settle them and continue, or abort", after.operation, where)
 	} else {
 		result.ConflictReport = reader.report(after, conflictsOf(after.conflicted)).limit(j.cfg.MaxFiles)
 	}

@@ -53,9 +53,12 @@ func (j *job) planContinue(s snapshot) resolutionStep {
 	step.atRisk = porcelain.Filter(s.entries, porcelain.Entry.Unstaged)
 	footprint, settings := j.stillToApply(s), j.continueSettings(s)
 	staged := slices.ContainsFunc(s.entries, porcelain.Entry.Staged)
-	if !staged && j.needsSkip(s, settled) { // which resets the work tree
+	needsSkip := !staged && j.needsSkip(s, settled)
+	if needsSkip || !staged && s.record.DropsEmptyCommit() {
 		step.question = "Skip the commit that was left empty, and continue " + s.name() + "."
-		step.done += ", skipping the commit that was left empty"
+		step.notes = append(step.notes, "As settled, the commit changes nothing, so it is skipped.")
+	}
+	if needsSkip { // which resets the work tree
 		step.destructive = true
 		step.atRisk = slices.Concat(s.entries, worktree.HiddenEdits(j.Session))
 		footprint.Missing = porcelain.MissingPaths(s.entries)
@@ -115,7 +118,7 @@ func (j *job) guardLateEdits(s snapshot, settled []porcelain.IndexEntry) (notes 
 			others = append(others, e.Path)
 		}
 	}
-	untracked := j.List("ls-files", "-z", "--others", "--exclude-standard", "--directory", "--no-empty-directory")
+	untracked := j.List("ls-files", "-z", "--others", "--exclude-standard") // stage takes files, not folders
 	others = append(others, porcelain.Split(untracked, "\x00")...)
 
 	if len(blocking) > 0 {

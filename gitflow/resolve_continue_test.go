@@ -261,9 +261,42 @@ func TestLateFixes(t *testing.T) {
 		},
 	})
 
-	f := fixtureFrom(t, merged, "write o mine; write new mine")
-	assert.Equal(t, []any{`Not staged, so left out of the commit: "o", "new".`},
+	f := fixtureFrom(t, merged, "write o mine; write new/a mine")
+	assert.Equal(t, []any{`Not staged, so left out of the commit: "o", "new/a".`},
 		f.must(resolveTool, run("continue")).Fields["notes"])
+}
+
+func TestContinueSaysWhenItSkipsACommit(t *testing.T) {
+	t.Parallel()
+	const stopToEdit = "GIT_SEQUENCE_EDITOR='sed -i.old s/^pick/edit/' git rebase -qi main~ topic"
+	for _, test := range []struct {
+		name, setup string
+		skips       bool
+	}{
+		{"a rebase", rebaseTopic + thenSettleToNothing, true},
+		{"a rebase that stops again", "on topic; put f 3; " + rebaseTopic + thenSettleToNothing, true},
+		{"a pick", "git cherry-pick topic" + thenSettleToNothing, true},
+		{"a commit with a change", rebaseTopic + thenSettle, false},
+		{"a commit made by hand", rebaseTopic + thenSettle + "git commit -qm x", false},
+		{"a stop to edit", stopToEdit, false},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			t.Parallel()
+			f := fixtureFrom(t, conflictingSides, test.setup)
+			notes := f.call(resolveTool, run("continue")).Fields["notes"]
+			if test.skips {
+				assert.Equal(t, []any{"As settled, the commit changes nothing, so it is skipped."}, notes)
+			} else {
+				assert.Empty(t, notes)
+			}
+		})
+	}
+}
+
+func TestContinueNamesTheCommitAtWhichItStops(t *testing.T) {
+	t.Parallel()
+	f := fixtureFrom(t, conflictingSides, "on topic; write f 3; git commit -qam second; "+rebaseTopic+thenSettle)
+	assert.Contains(t, f.call(resolveTool, run("continue")).Fields["message"], "second")
 }
 
 func TestContinueChecksWhatIsStaged(t *testing.T) {

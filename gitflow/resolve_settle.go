@@ -67,11 +67,11 @@ func (j *job) planSettle(s snapshot, req ResolveRequest) resolutionStep {
 	setAside := j.setAsideByGit(entries)
 	worktree.GuardUntracked(j.Session, worktree.Footprint{Missing: work.missing, Reset: true})
 
-	what := work.describe(req) + " in " + quoteFew(porcelain.Paths(entries))
+	what := work.amount() + " with " + describeTakes(req) + " in " + quoteFew(porcelain.Paths(entries))
 	step := resolutionStep{
 		question:    "Settle " + what + ", during " + s.name() + ".",
 		destructive: true,
-		done:        "settled " + what,
+		done:        "settled " + work.amount(),
 		notes:       work.notes,
 		atRisk:      work.atRisk,
 		held:        work.held,
@@ -81,7 +81,7 @@ func (j *job) planSettle(s snapshot, req ResolveRequest) resolutionStep {
 		step.notes = append(step.notes, "Staged as found, with no hunk left: "+quoteFew(work.asItWas)+".")
 	}
 	if work.left > 0 {
-		step.done += ", leaving " + text.Count(work.left, "hunk", "hunks") + " there"
+		step.done += ", leaving " + text.Count(work.left, "hunk", "hunks") + " in the files named"
 	}
 	for _, e := range entries {
 		step.basis = append(step.basis, e.Conflict.Ours.ID, e.Conflict.Theirs.ID)
@@ -89,8 +89,8 @@ func (j *job) planSettle(s snapshot, req ResolveRequest) resolutionStep {
 	return step
 }
 
-// describe returns words such as "3 hunks with ours".
-func (work *settlement) describe(req ResolveRequest) string {
+// amount returns words such as "3 hunks and 1 whole file".
+func (work *settlement) amount() string {
 	var parts []string
 	if work.hunks > 0 {
 		parts = append(parts, text.Count(work.hunks, "hunk", "hunks"))
@@ -98,13 +98,18 @@ func (work *settlement) describe(req ResolveRequest) string {
 	if whole := work.replaced + len(work.asItWas); whole > 0 {
 		parts = append(parts, text.Count(whole, "whole file", "whole files"))
 	}
+	return strings.Join(parts, " and ")
+}
+
+// describeTakes returns words such as "ours, new text".
+func describeTakes(req ResolveRequest) string {
 	var taken []Take
 	for _, edit := range req.edits() {
 		if !slices.Contains(taken, edit.Take) {
 			taken = append(taken, edit.Take)
 		}
 	}
-	return strings.Join(parts, " and ") + " with " + strings.Replace(text.Join(taken), "text", "new text", 1)
+	return strings.Replace(text.Join(taken), "text", "new text", 1)
 }
 
 // quoteFew is quoteSome for a result that also lists paths, and must stay short.

@@ -61,7 +61,7 @@ func (j *job) entriesToStage(s snapshot, names []string) []porcelain.Entry {
 			j.Refuse(ErrNotConflicted,
 				"%s is not conflicted, and no operation is in progress; commit it with git_commit", quote(name))
 		case !ok:
-			j.Refuse(ErrNotConflicted, "%s is ignored, unchanged or no file; give files as git_status lists them, "+
+			j.Refuse(ErrNotConflicted, "%s is ignored, unchanged or no file; name each changed file, not its folder, "+
 				"from the top of the work tree", quote(name))
 		case !seen[e.Path]:
 			seen[e.Path] = true

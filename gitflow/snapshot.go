@@ -49,11 +49,8 @@ func (j *job) snapshotOf(entries []porcelain.Entry) snapshot {
 	}
 }
 
-// operation returns the operation in progress, and the branch that it works on.
-func (j *job) operation() (Operation, string) {
-	record := operation.Read(j.Session)
-	return Operation(record.Kind), j.branchDuring(record)
-}
+// operation returns the operation in progress, or "".
+func (j *job) operation() Operation { return Operation(operation.Read(j.Session).Kind) }
 
 func (j *job) branchDuring(record operation.State) string {
 	if record.Kind == operation.Rebase {

@@ -168,7 +168,7 @@ func (r ConflictReport) nextStep() string {
 	case r.Count > 0:
 		return "; " + text.Count(r.Count, "file is", "files are") + " still conflicted"
 	case r.InProgress && r.Operation != OperationBisect:
-		return "; no conflict is left, so continue"
+		return "; now continue"
 	}
 	return ""
 }

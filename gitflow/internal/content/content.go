@@ -30,10 +30,8 @@ const maxOutput = min(3<<30, math.MaxInt)
 // matches the extended regular expression. An empty pattern gives them all. A file
 // that cannot be read fails the session, and is never taken for one with no match.
 func Files(s *git.Session, paths []string, pattern string) map[string]string {
-	// The empty pattern prints every line, and --all-match only of the files that hold both.
-	// Threads cost more than they gain on files that are printed whole.
-	printLines := s.GrepCommand(s.Dir,
-		"--threads=1", "--heading", "--line-number", "--all-match", "-e", "", "-e", pattern)
+	// With so much context a file that matches is printed whole. Threads cost more than they gain on that.
+	printLines := s.GrepCommand(s.Dir, "--threads=1", "--heading", "--line-number", "--context=999999999", "-e", pattern)
 	listed := map[string]string{}
 	for listing := range over(s, printLines, paths) {
 		maps.Copy(listed, parseListing(listing))
@@ -74,7 +72,8 @@ func Files(s *git.Session, paths []string, pattern string) map[string]string {
 	return files
 }
 
-// parseListing reads the output of git grep -z --heading --line-number.
+// parseListing reads the output of git grep -z --heading --line-number. The "--" that
+// parts files where there is context reads as an empty file.
 func parseListing(listing string) map[string]string {
 	files := map[string]string{}
 	var path string

@@ -38,6 +38,13 @@ func (st State) Continue(s *git.Session, staged bool, settings []string) []toolb
 	return []toolbelt.Command{commit, goOn}
 }
 
+// DropsEmptyCommit reports whether a rebase has yet to commit the step at which it stopped,
+// and will drop that step if nothing is staged.
+func (st State) DropsEmptyCommit() bool {
+	isUncommitted := st.has("MERGE_MSG") && !st.has(rebaseMerge+"amend")
+	return st.Kind == Rebase && st.Incoming != "" && isUncommitted && !st.has("MERGE_HEAD")
+}
+
 // KeepsMessages reports whether no step that remains composes a message from a template,
 // whose comments git has to remove.
 func (st State) KeepsMessages() bool {
