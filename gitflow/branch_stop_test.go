@@ -30,8 +30,8 @@ const halfway = `put changed 0; put gone 0; put folder 0; put mine 0; put staged
 
 const slowFilter = `echo 'slow filter=slow' > .git/info/attributes; git config filter.slow.smudge '` + hang + `; cat'`
 
-// callAndCancel makes a call, and cancels it once something hangs.
-func (f *fixture) callAndCancel(name string, a args) tooltest.Result {
+// callAndCancel calls git_branch_plan, and cancels it once something hangs.
+func (f *fixture) callAndCancel(a args) tooltest.Result {
 	f.t.Helper()
 	ctx, cancel := context.WithCancel(f.t.Context())
 	defer cancel()
@@ -41,7 +41,7 @@ func (f *fixture) callAndCancel(name string, a args) tooltest.Result {
 			time.Sleep(5 * time.Millisecond)
 		}
 	}()
-	return callWithin(ctx, f.t, f.repo().Tools(), name, a)
+	return callWithin(ctx, f.t, f.repo().Tools(), branchTool, a)
 }
 
 func (f *fixture) exists(name string) bool {
@@ -81,7 +81,7 @@ func TestAStoppedStepIsUndone(t *testing.T) {
 			f := fixtureFrom(t, halfway, test.setup)
 			before, _ := f.try("set +e; " + state)
 
-			result := f.callAndCancel(branchTool, test.args)
+			result := f.callAndCancel(test.args)
 			requireCode(t, toolbelt.ErrCanceled, result)
 			after, _ := f.try("set +e; " + state)
 			assert.Equal(t, before, after, result.Fields["message"])
@@ -100,7 +100,7 @@ func TestAFilterThatFailsLeavesNoMixedFiles(t *testing.T) {
 func TestAStopAfterTheStepLeavesItDone(t *testing.T) {
 	t.Parallel()
 	f := fixtureFrom(t, halfway, "hook post-merge '"+hang+"'")
-	result := f.callAndCancel(branchTool, run("merge", "branch", "topic"))
+	result := f.callAndCancel(run("merge", "branch", "topic"))
 	assert.Contains(t, result.Fields["message"], "had already taken effect")
 	f.sh(`git rev-parse main^2; test ! -e .git/MERGE_HEAD; test -z "$(git status --porcelain)"`)
 }
@@ -114,7 +114,7 @@ func TestFilesThatCannotBeWrittenBackAreNamed(t *testing.T) {
 		}
 		return gitflow.LocalExecutor{}.Run(ctx, c)
 	})
-	result := f.callAndCancel(branchTool, run("switch", "branch", "topic"))
+	result := f.callAndCancel(run("switch", "branch", "topic"))
 	assert.Regexp(t, `"changed".* may not be written back yet: git_restore`, result.Fields["message"])
 	f.cfg.Executor = nil
 	f.must("git_restore", args{"paths": []string{"."}, "run": true})
@@ -126,7 +126,7 @@ func TestFilesThatCannotBeWrittenBackAreNamed(t *testing.T) {
 func TestEditsThatAStoppedHookPutAsideComeBack(t *testing.T) {
 	t.Parallel()
 	f := fixtureFrom(t, halfway, "write mine edited; hook pre-merge-commit 'git checkout -q -- .; "+hang+"'")
-	result := f.callAndCancel(branchTool, run("merge", "branch", "topic"))
+	result := f.callAndCancel(run("merge", "branch", "topic"))
 	assert.Contains(t, result.Fields["message"], `edits to "mine" out of the work tree: git_restore from`)
 	f.must("git_restore", args{"paths": []string{"mine"}, "from": result.Fields["saved"], "run": true})
 	assert.Equal(t, "edited", f.read("mine"))
@@ -145,7 +145,7 @@ func TestALockThatGitAbandonedIsRemoved(t *testing.T) {
 	t.Parallel()
 	const locks = `: > .git/HEAD.lock; : > .git/refs/stash.lock; echo in use > .git/config.lock`
 	f := fixtureFrom(t, halfway, "touch -t 202001010000 .git/old.lock; hook post-checkout '"+locks+"; "+hang+"'")
-	f.callAndCancel(branchTool, run("switch", "branch", "topic"))
+	f.callAndCancel(run("switch", "branch", "topic"))
 	assert.Equal(t, ".git/config.lock\n.git/old.lock\n", f.sh("find .git -name '*.lock' | sort"))
 }
 

@@ -88,6 +88,22 @@ func TestListAndCurrent(t *testing.T) {
 	assert.Contains(t, cut.Fields["message"], "162 branches")
 }
 
+func TestBranchResultsSurviveJSON(t *testing.T) {
+	t.Parallel()
+	repo := fixtureFrom(t, "diverge; remote", "git push -q ../up.git topic; sides f 0 1 2").repo()
+	for _, req := range []request{
+		{Action: gitflow.ActionFetch, Run: true},
+		{Action: gitflow.ActionList, Run: true},
+		{Action: gitflow.ActionList, Branch: "none", Run: true},
+		{Action: gitflow.ActionDelete, Branch: "topic"},
+		{Action: gitflow.ActionMerge, Branch: "topic", Run: true},
+	} {
+		result, _ := repo.Branch(t.Context(), req) // the merge stops at a conflict
+		require.NotEmpty(t, result.Argv)
+		requireRoundTrip(t, result)
+	}
+}
+
 func TestMessagesSayWhatHappened(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, "put f 0; remote")

@@ -124,7 +124,7 @@ func Example() {
 
 	repo, err := gitflow.New(gitflow.Config{Dir: dir})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	for _, request := range []gitflow.BranchRequest{
 		{Action: gitflow.ActionFetch, Run: true},
@@ -133,7 +133,7 @@ func Example() {
 	} {
 		_, err = repo.Branch(ctx, request)
 		if err != nil {
-			log.Fatal(err)
+			panic(err)
 		}
 	}
 	status, err := repo.Status(ctx, gitflow.StatusRequest{})
@@ -170,7 +170,7 @@ func ExampleConfig_approve() {
 		},
 	})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	create := gitflow.BranchRequest{Action: gitflow.ActionCreate, Branch: "fix/login", Run: true}
 	_, err = repo.Branch(context.Background(), create)

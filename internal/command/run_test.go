@@ -100,6 +100,23 @@ func TestCancelSendsTermAndThenKillsTheWholeGroup(t *testing.T) {
 	require.NoError(t, <-gone)
 }
 
+func TestAChangingCommandGetsLongerToCleanUp(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	ctx, cancel := context.WithCancel(t.Context())
+	go func() {
+		defer cancel()
+		assert.Eventually(t, func() bool {
+			_, err := os.Stat(filepath.Join(dir, "started"))
+			return err == nil
+		}, time.Minute, time.Millisecond)
+	}()
+	script := `trap 'trap "" TERM; sleep 0.6; echo cleaned up; exit 0' TERM; : > started; while :; do sleep 0.01; done`
+	out, err := command.Run(ctx, toolbelt.Command{Argv: sh(script), Dir: dir})
+	require.ErrorIs(t, err, toolbelt.ErrCanceled)
+	assert.Equal(t, "cleaned up\n", string(out.Stdout))
+}
+
 func TestReturnsThoughAGrandchildHoldsThePipes(t *testing.T) {
 	out, err := command.Run(t.Context(), toolbelt.Command{Argv: sh("sleep 6000 & echo $!")})
 	require.NoError(t, err)
