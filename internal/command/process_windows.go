@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"strings"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/windows"
 )
@@ -20,7 +21,11 @@ func terminate(p *os.Process) error { return p.Kill() }
 // kill has nothing to add to terminate.
 func kill(*os.Process) {}
 
-// isRunning is asked only after terminate, which here ends the process at once.
-func isRunning(*os.Process) bool { return false }
+// A family needs no watching here, where terminate leaves no time to clean up.
+type family struct{}
+
+func watchFamily(*exec.Cmd) family { return family{} }
+func (family) await(time.Duration) {}
+func (family) release()            {}
 
 func sameVariable(a, b string) bool { return strings.EqualFold(a, b) }

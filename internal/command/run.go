@@ -29,9 +29,9 @@ const (
 	// children may hold its pipes once it has exited.
 	grace = 500 * time.Millisecond
 
-	// extraGrace is added for a process that changes something. On a busy disk it can take
-	// that long to remove its lock files.
-	extraGrace = 3 * time.Second
+	// extraGrace is added for a command that changes something. It also covers children
+	// that hold none of the pipes, which may have lock files of their own to remove.
+	extraGrace = 2 * time.Second
 )
 
 // Run runs c with no shell and no terminal. On timeout or cancellation it ends
@@ -59,13 +59,16 @@ func Run(ctx context.Context, c toolbelt.Command) (toolbelt.Output, error) {
 		cmd.Stdin = bytes.NewReader(c.Stdin)
 	}
 	detach(cmd)
+	var children family
+	if !c.ReadOnly {
+		children = watchFamily(cmd)
+		defer children.release()
+	}
 	stopped := false // Wait orders the write before our read
 	cmd.Cancel = func() error {
 		stopped = true
 		err := terminate(cmd.Process)
-		if !c.ReadOnly {
-			awaitExit(cmd.Process)
-		}
+		children.await(extraGrace)
 		return err
 	}
 	cmd.WaitDelay = grace
@@ -89,14 +92,6 @@ func Run(ctx context.Context, c toolbelt.Command) (toolbelt.Output, error) {
 		return out, fault.New(toolbelt.ErrCommandFailed, "%s did not finish: %w", c.Argv[0], err)
 	}
 	return out, startError(c, err)
-}
-
-// awaitExit waits until p has exited, for at most extraGrace.
-func awaitExit(p *os.Process) {
-	deadline := time.Now().Add(extraGrace)
-	for isRunning(p) && time.Now().Before(deadline) {
-		time.Sleep(time.Millisecond)
-	}
 }
 
 func environment(c toolbelt.Command, cmd *exec.Cmd) []string {

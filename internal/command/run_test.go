@@ -94,13 +94,13 @@ func TestCancelSendsTermAndThenKillsTheWholeGroup(t *testing.T) {
 		gone <- err
 	}()
 	script := `trap 'echo cleaned up; exit 0' TERM; (trap '' TERM; exec sleep 6000 3>alive) & wait`
-	out, err := command.Run(ctx, toolbelt.Command{Argv: sh(script), Dir: dir})
+	out, err := command.Run(ctx, toolbelt.Command{Argv: sh(script), Dir: dir, ReadOnly: true})
 	require.ErrorIs(t, err, toolbelt.ErrCanceled)
 	assert.Equal(t, "cleaned up\n", string(out.Stdout))
 	require.NoError(t, <-gone)
 }
 
-func TestAChangingCommandGetsLongerToCleanUp(t *testing.T) {
+func TestTheChildOfAChangingCommandGetsTimeToCleanUp(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	ctx, cancel := context.WithCancel(t.Context())
@@ -111,10 +111,15 @@ func TestAChangingCommandGetsLongerToCleanUp(t *testing.T) {
 			return err == nil
 		}, time.Minute, time.Millisecond)
 	}()
-	script := `trap 'trap "" TERM; sleep 0.6; echo cleaned up; exit 0' TERM; : > started; while :; do sleep 0.01; done`
-	out, err := command.Run(ctx, toolbelt.Command{Argv: sh(script), Dir: dir})
+	// The child holds none of the pipes, so the end of those does not tell when it is done.
+	const script = `(
+		trap 'sleep 0.1; : > cleaned; exit' TERM
+		: > started
+		while :; do sleep 0.01; done
+	) > /dev/null 2>&1 & wait`
+	_, err := command.Run(ctx, toolbelt.Command{Argv: sh(script), Dir: dir})
 	require.ErrorIs(t, err, toolbelt.ErrCanceled)
-	assert.Equal(t, "cleaned up\n", string(out.Stdout))
+	assert.FileExists(t, filepath.Join(dir, "cleaned"))
 }
 
 func TestReturnsThoughAGrandchildHoldsThePipes(t *testing.T) {
