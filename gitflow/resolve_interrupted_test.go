@@ -6,7 +6,6 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -158,7 +157,7 @@ func TestAnInterruptedAbortIsNotContinued(t *testing.T) {
 	}
 }
 
-// A continue or an abort is stopped at a random instant. Then continue finishes the
+// A continue or an abort is stopped at a random point. Then continue finishes the
 // rebase with every commit, or else abort puts everything back.
 func TestRandomlyStoppedStepsLoseNothing(t *testing.T) {
 	t.Parallel()
@@ -169,15 +168,9 @@ func TestRandomlyStoppedStepsLoseNothing(t *testing.T) {
 			f := fixtureFrom(t, stoppableSeries, rebaseTopic+thenSettle)
 			original := f.sh("git rev-parse topic")
 			action := []string{"continue", "continue", "abort"}[seed%3]
-			f.cfg.Executor = executorFunc(func(ctx context.Context, c toolbelt.Command) (toolbelt.Output, error) {
-				if !c.ReadOnly && (slices.Contains(c.Argv, "rebase") || random.IntN(5) == 0) {
-					c.Timeout = time.Duration(1+random.IntN(20_000)) * time.Microsecond
-				}
-				return gitflow.LocalExecutor{}.Run(ctx, c)
-			})
-			f.call(resolveTool, run(action))
+			checkpoints := map[string]int{"continue": 60, "abort": 20}[action] // about as many as it passes
+			f.callAndStop(resolveTool, run(action), random.IntN(checkpoints))
 
-			f.cfg.Executor = nil
 			if f.conflicts(nil).InProgress && f.call(resolveTool, run("continue")).Err != nil {
 				f.must(resolveTool, run("abort"))
 			}
