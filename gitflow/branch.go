@@ -2,12 +2,11 @@ package gitflow
 
 import (
 	"context"
-	"fmt"
-	"strings"
 
 	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/gitflow/internal/branch"
 	"github.com/toolbelt/toolbelt/gitflow/internal/git"
-	"github.com/toolbelt/toolbelt/gitflow/internal/worktree"
+	"github.com/toolbelt/toolbelt/gitflow/internal/policy"
 )
 
 // A BranchResult is a plan and, after a run, what came of it.
@@ -34,16 +33,23 @@ type BranchResult struct {
 	Truncated bool `json:"truncated,omitzero"` // some output, branches or paths are left out
 }
 
+// A Branch is a local branch, or a remote's as last fetched, such as origin/main. Ahead
+// and Behind count commits against Upstream as last fetched.
+type Branch struct {
+	Name      string `json:"name"`
+	Current   bool   `json:"current"`
+	Protected bool   `json:"protected"`
+	Upstream  string `json:"upstream"`
+	Ahead     int    `json:"ahead"`
+	Behind    int    `json:"behind"`
+}
+
 // An Outcome is what a command and its hooks printed, without git's hints and with
 // secrets hidden.
 type Outcome struct {
 	ExitCode int    `json:"exitCode"` // -1 where the command did not run or finish
 	Stdout   string `json:"stdout"`
 	Stderr   string `json:"stderr"`
-}
-
-func outcomeOf(out toolbelt.Output) Outcome {
-	return Outcome{ExitCode: out.ExitCode, Stdout: git.Printable(out.Stdout), Stderr: git.Printable(out.Stderr)}
 }
 
 var notRun = Outcome{ExitCode: -1}
@@ -62,7 +68,8 @@ func (r *Repo) Branch(ctx context.Context, req BranchRequest) (BranchResult, err
 // branch is Branch, and also says what a call that succeeded did.
 func (r *Repo) branch(ctx context.Context, req BranchRequest) (result BranchResult, summary string, err error) {
 	result = BranchResult{Plan: Plan{Action: req.Action}, Outcome: notRun}
-	err = req.validate(r.cfg)
+	request := req.internal()
+	err = request.Validate(r.cfg.rules())
 	if err != nil {
 		return result, "", err
 	}
@@ -70,128 +77,52 @@ func (r *Repo) branch(ctx context.Context, req BranchRequest) (result BranchResu
 		result.Plan = uncheckedPlan(req, r.cfg)
 		return result, planned(req.Action), nil
 	}
-
-	newRun := func(j *job) *branchRun {
-		return &branchRun{job: j, req: req, draft: newDraft(req, r.cfg), result: &result}
-	}
 	if req.Action == ActionList || req.Action == ActionCurrent {
-		run := newRun(r.newJob(ctx))
-		summary = run.read()
-		return result, summary, run.Err
+		g := r.newGuard(ctx)
+		found := branch.Read(g, request)
+		return r.branchResult(req.Action, found), found.Summary, g.Err
 	}
 	if r.cfg.ReadOnly {
 		result.Plan = uncheckedPlan(req, r.cfg)
 		return result, "", git.ErrReadOnly
 	}
-	err = r.perform(ctx, func(j *job) proposal {
-		run := newRun(j)
-		step := run.check()
+
+	err = r.perform(ctx, func(g *policy.Guard) proposal {
+		plan := branch.Check(g, request)
 		return proposal{
-			change: toolbelt.Change{Tool: "git_branch_plan", Summary: step.question, Destructive: req.rewrites()},
-			basis:  strings.Join(run.draft.args(), " ") + " " + step.basis,
-			isNoOp: step.isNoOp,
-			apply:  func() { summary = run.apply(step) },
+			change: toolbelt.Change{Tool: "git_branch_plan", Summary: plan.Question, Destructive: request.Rewrites()},
+			basis:  plan.Basis,
+			isNoOp: plan.IsNoOp,
+			apply: func() {
+				done := plan.Apply()
+				result, summary = r.branchResult(req.Action, done), done.Summary
+			},
 		}
 	})
 	return result, summary, err
 }
 
-// A branchRun is one pass through the checks of a [BranchRequest], and then its command.
-type branchRun struct {
-	*job
-	req    BranchRequest
-	draft  *draft
-	result *BranchResult
+func (r *Repo) branchResult(action Action, done branch.Result) BranchResult {
+	result := BranchResult{
+		Plan:       Plan{Action: action},
+		Outcome:    Outcome(done.Outcome),
+		Current:    done.Current,
+		OldTip:     done.OldTip,
+		Conflicted: done.Conflicted,
+		Moved:      done.Moved,
+		Pruned:     done.Pruned,
+		NewTags:    done.NewTags,
+		Saved:      done.Saved,
+		Truncated:  done.Truncated,
+	}
+	if done.Args != nil {
+		result.Plan = newPlan(action, r.cfg, done.Args, done.Notes)
+	}
+	if done.Branches != nil {
+		result.Branches = make([]Branch, len(done.Branches))
+	}
+	for i, listed := range done.Branches {
+		result.Branches[i] = Branch(listed)
+	}
+	return result
 }
-
-// A branchStep is what the checks of one action found.
-type branchStep struct {
-	question string // for Config.Approve
-	basis    string // the commits that the question is about
-	isNoOp   bool   // git will find nothing to do
-
-	oldTip string      // of a branch that loses commits
-	files  *fileChange // nil where the step leaves the work tree alone
-
-	// describe says what the step did. It goes by commit ids and machine formats, since
-	// a hook can print anything.
-	describe func(after *job, out toolbelt.Output) string
-
-	// explain, if set, returns the error for a command that exited with a failure, given
-	// git's own. It returns nil where the step did its work all the same.
-	explain func(after *job, out toolbelt.Output, failure error) error
-}
-
-// check makes the read-only checks that the request needs, and makes the draft exact.
-func (b *branchRun) check() branchStep {
-	switch b.req.Action {
-	case ActionCreate:
-		return b.checkCreate()
-	case ActionSwitch:
-		return b.checkSwitch()
-	case ActionMerge:
-		return b.checkMerge()
-	case ActionRebase:
-		return b.checkRebase()
-	case ActionDelete:
-		return b.checkDelete()
-	case ActionPublish:
-		return b.checkPublish()
-	case ActionFetch:
-		return b.checkFetch()
-	}
-	return b.checkPick()
-}
-
-// apply runs the command, and returns what it did unless the job has failed.
-func (b *branchRun) apply(step branchStep) (summary string) {
-	var saved string
-	if step.files != nil && step.files.runsCommitHooks {
-		saved = worktree.Save(b.Session, step.files.edits)
-	}
-	if b.Err != nil {
-		return ""
-	}
-	args, settings := b.draft.forRun()
-	b.result.Plan = newPlan(b.req.Action, b.cfg, args, b.draft.notes)
-	command := git.WithSettings(b.ChangeCommand(args...), settings)
-	command.KeepEnd = true // git's verdict follows what the hooks print
-	out := b.Run(command)
-	b.result.Outcome = outcomeOf(out)
-	b.result.Truncated = out.StdoutCut || out.StderrCut
-	// A failing hook can follow a step that took effect, so the tip is given either way.
-	b.result.OldTip = step.oldTip
-
-	// What has been done must be told, or put in order, even if the call has been ended.
-	after := b.detached()
-	if b.Err != nil && step.files != nil {
-		b.Err = b.afterFailure(after, *step.files, out)
-	}
-	if saved != "" {
-		b.reportLostEdits(step.files.edits, saved)
-	}
-	if b.Err != nil && out.ExitCode > 0 && step.explain != nil {
-		b.Err = step.explain(b.fresh(), out, b.Err)
-	}
-	if b.Err != nil {
-		return ""
-	}
-	summary = step.describe(after, out)
-	if after.Err != nil {
-		b.Fail(fmt.Errorf("the %s step ran, but its result could not be read: %w", b.req.Action, after.Err))
-	}
-	return summary
-}
-
-// noteOldTip says how to get back the commits that a branch has lost.
-func (b *branchRun) noteOldTip() {
-	b.result.Notes = append(b.result.Notes, "To undo, create a branch with oldTip as base.")
-}
-
-// advise adds to a failure what to do about it.
-func advise(failure error, advice string) error {
-	return fmt.Errorf("%w; %s", failure, advice)
-}
-
-// shortID abbreviates a commit id for a message.
-func shortID(id string) string { return id[:min(len(id), 12)] }

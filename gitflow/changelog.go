@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/toolbelt/toolbelt/gitflow/internal/refusal"
 	"github.com/toolbelt/toolbelt/gitflow/internal/release"
 	"github.com/toolbelt/toolbelt/internal/text"
 )
@@ -104,11 +105,11 @@ func (r *Repo) changelogOptions(style Style, groupBy Grouping, limit int) Change
 func (o ChangelogOptions) validate() error {
 	switch {
 	case o.Style != "" && !slices.Contains(styles, o.Style):
-		return invalid("style must be one of %s", text.Join(styles))
+		return refusal.Invalid("style must be one of %s", text.Join(styles))
 	case o.GroupBy != "" && !slices.Contains(groupings, o.GroupBy):
-		return invalid("groupBy must be one of %s", text.Join(groupings))
+		return refusal.Invalid("groupBy must be one of %s", text.Join(groupings))
 	case o.Limit < 0:
-		return invalid("limit cannot be negative; give 0 for the default")
+		return refusal.Invalid("limit cannot be negative; give 0 for the default")
 	}
 	return nil
 }

@@ -9,7 +9,10 @@ import (
 	"time"
 
 	"github.com/toolbelt/toolbelt"
-	"github.com/toolbelt/toolbelt/internal/fault"
+	"github.com/toolbelt/toolbelt/gitflow/internal/git"
+	"github.com/toolbelt/toolbelt/gitflow/internal/policy"
+	"github.com/toolbelt/toolbelt/gitflow/internal/refname"
+	"github.com/toolbelt/toolbelt/gitflow/internal/refusal"
 	"github.com/toolbelt/toolbelt/internal/jsontool"
 )
 
@@ -86,7 +89,8 @@ type Repo struct {
 // repository yet.
 func New(cfg Config) (*Repo, error) {
 	if cfg.MaxCommits < 0 || cfg.MaxFiles < 0 || cfg.Timeout < 0 {
-		return nil, invalid("Config.MaxCommits, MaxFiles and Timeout cannot be negative; give 0 for the default")
+		return nil, refusal.Invalid(
+			"Config.MaxCommits, MaxFiles and Timeout cannot be negative; give 0 for the default")
 	}
 	cfg, err := cfg.withPolicy()
 	if err != nil {
@@ -98,13 +102,13 @@ func New(cfg Config) (*Repo, error) {
 	}
 	cfg.Dir, err = filepath.Abs(cfg.Dir)
 	if err != nil {
-		return nil, invalid("Config.Dir has no absolute form: %w", err)
+		return nil, refusal.Invalid("Config.Dir has no absolute form: %w", err)
 	}
 	// A relative program would be looked for in the repository, which a branch can change.
 	if filepath.Base(cfg.GitPath) != cfg.GitPath {
 		cfg.GitPath, err = filepath.Abs(cfg.GitPath)
 		if err != nil {
-			return nil, invalid("Config.GitPath has no absolute form: %w", err)
+			return nil, refusal.Invalid("Config.GitPath has no absolute form: %w", err)
 		}
 	}
 	cfg.ProtectedBranches = slices.Clone(cfg.ProtectedBranches)
@@ -125,15 +129,15 @@ func New(cfg Config) (*Repo, error) {
 // do not depend on the repository.
 func (c Config) withPolicy() (Config, error) {
 	if c.DefaultBranch != "" {
-		if err := checkName("Config.DefaultBranch", c.DefaultBranch); err != nil {
-			return c, invalid("%v", err)
+		if err := refname.Check("Config.DefaultBranch", c.DefaultBranch); err != nil {
+			return c, refusal.Invalid("%v", err)
 		}
 	}
 	// A pattern that no name can match would silently protect nothing.
 	for _, pattern := range c.ProtectedBranches {
-		if err := checkName("Config.ProtectedBranches", strings.ReplaceAll(pattern, "*", "x")); err != nil {
-			return c, invalid("Config.ProtectedBranches holds %s, which matches no branch; "+
-				"give short names, with * as the only wildcard", quote(pattern))
+		if err := refname.Check("Config.ProtectedBranches", strings.ReplaceAll(pattern, "*", "x")); err != nil {
+			return c, refusal.Invalid("Config.ProtectedBranches holds %s, which matches no branch; "+
+				"give short names, with * as the only wildcard", git.Quote(pattern))
 		}
 	}
 	c.GitPath = cmp.Or(c.GitPath, "git")
@@ -143,6 +147,32 @@ func (c Config) withPolicy() (Config, error) {
 	return c, nil
 }
 
-func invalid(format string, args ...any) error {
-	return fault.New(toolbelt.ErrInvalidArguments, format, args...)
+func (c Config) rules() policy.Rules {
+	return policy.Rules{
+		DefaultBranch:     c.DefaultBranch,
+		ProtectedBranches: c.ProtectedBranches,
+		LockProtected:     c.LockProtected,
+		AllowSecrets:      c.AllowSecrets,
+		BranchPrefixes:    c.BranchPrefixes,
+	}
+}
+
+func (r *Repo) sessionOptions() git.Options {
+	return git.Options{
+		Program:  r.cfg.GitPath,
+		Dir:      r.cfg.Dir,
+		ReadOnly: r.cfg.ReadOnly,
+		Timeout:  r.cfg.Timeout,
+		Run:      r.cfg.Executor.Run,
+	}
+}
+
+// newSession starts one call's series of git commands.
+func (r *Repo) newSession(ctx context.Context) *git.Session {
+	return git.NewSession(ctx, r.sessionOptions())
+}
+
+// newGuard is newSession for a call that the host's rules bear on.
+func (r *Repo) newGuard(ctx context.Context) *policy.Guard {
+	return &policy.Guard{Session: r.newSession(ctx), Rules: r.cfg.rules()}
 }

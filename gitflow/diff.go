@@ -3,12 +3,10 @@ package gitflow
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 
-	"github.com/toolbelt/toolbelt"
-	"github.com/toolbelt/toolbelt/gitflow/internal/compare"
-	"github.com/toolbelt/toolbelt/gitflow/internal/pathspec"
+	"github.com/toolbelt/toolbelt/gitflow/internal/diff"
+	"github.com/toolbelt/toolbelt/gitflow/internal/refusal"
 )
 
 // A DiffRequest says what to compare. The zero value is HEAD against the work tree,
@@ -86,91 +84,40 @@ func (r *Repo) Diff(ctx context.Context, req DiffRequest) (Diff, error) {
 	if err != nil {
 		return Diff{}, err
 	}
-	j := r.newJob(ctx)
-	j.EnterWorkTree()
-	sides := j.sidesOf(req)
-	files := compare.List(j.Session, sides, paths)
-	j.guardKnown(paths, comparedPaths(files), sides.From, sides.To)
-
-	page := newDiffPage(j, req, paths, sides, files)
-	page.fill(req.Offset)
-	if j.Err != nil {
-		return Diff{}, j.Err
+	s := r.newSession(ctx)
+	page := diff.Read(s, diff.Request(req), paths, r.cfg.MaxResultBytes)
+	if s.Err != nil {
+		return Diff{}, s.Err
 	}
-	return page.Diff, nil
+
+	result := Diff{
+		Count:     page.Count,
+		Added:     page.Added,
+		Removed:   page.Removed,
+		Patch:     page.Patch,
+		Truncated: page.Truncated,
+		Next:      page.Next,
+	}
+	for _, f := range page.Files {
+		file := DiffFile{Path: f.Path, From: f.From, Added: f.Added, Removed: f.Removed, Omitted: Omission(f.Omitted)}
+		result.Files = append(result.Files, file)
+	}
+	return result, nil
 }
 
 func (req DiffRequest) check() error {
 	switch {
 	case strings.Contains(req.From, "..") || strings.Contains(req.To, ".."):
-		return invalid("from and to are one revision each; give A..B as from A and to B, and for A...B add mergeBase")
+		return refusal.Invalid(
+			"from and to are one revision each; give A..B as from A and to B, and for A...B add mergeBase")
 	case req.Staged && req.To != "":
-		return invalid("staged and to both give the new side; leave one out")
+		return refusal.Invalid("staged and to both give the new side; leave one out")
 	case req.MergeBase && req.From == "":
-		return invalid("mergeBase needs from, the branch that the work forked from, such as main")
+		return refusal.Invalid("mergeBase needs from, the branch that the work forked from, such as main")
 	case req.Context != nil && *req.Context < 0:
-		return invalid("context cannot be negative; leave it out for 3 lines")
+		return refusal.Invalid("context cannot be negative; leave it out for 3 lines")
 	case req.Offset < 0:
-		return invalid("offset cannot be negative; give next of the previous page, or leave it out")
+		return refusal.Invalid("offset cannot be negative; give next of the previous page, or leave it out")
 	}
 	return nil
-}
-
-func (j *job) sidesOf(req DiffRequest) compare.Sides {
-	var from, to revision
-	if req.To != "" {
-		to = j.lookUpRevision("to", req.To)
-	}
-	switch {
-	case req.From != "" && (req.From != "HEAD" || req.MergeBase):
-		from = j.lookUpRevision("from", req.From)
-	case req.From == "" && to.firstParent != "":
-		from.id = j.CommitID(to.firstParent)
-		if from.id == "" {
-			j.Refuse(toolbelt.ErrNotFound,
-				"this shallow clone lacks the parent of %s, so its changes are unknown; give from", quote(req.To))
-		}
-	case req.From == "HEAD" || req.To == "":
-		from.id = j.CommitID("HEAD")
-	}
-
-	if req.MergeBase {
-		from.id = j.LookUp("merge-base", from.id, cmp.Or(to.id, "HEAD"))
-		if from.id == "" {
-			j.Refuse(toolbelt.ErrNotFound, "%s and %s share no commit here, as in a shallow clone; leave mergeBase out",
-				quote(req.From), quote(cmp.Or(req.To, "HEAD")))
-		}
-	}
-	if from.id == "" { // nothing comes before the first commit
-		from.id = j.EmptyTree()
-	}
-	return compare.Sides{From: from.id, To: to.id, Staged: req.Staged, PartialFrom: from.save, PartialTo: to.save}
-}
-
-func comparedPaths(files []compare.File) []string {
-	paths := make([]string, 0, len(files))
-	for _, file := range files {
-		paths = append(paths, file.Path)
-		if file.OldPath != file.Path {
-			paths = append(paths, file.OldPath)
-		}
-	}
-	return paths
-}
-
-// smallFirst moves the files of more than that many changed lines to the end, so that
-// they do not hold up the others.
-func smallFirst(files []compare.File, lines int) []compare.File {
-	small := slices.DeleteFunc(slices.Clone(files), func(file compare.File) bool { return file.Lines() > lines })
-	large := slices.DeleteFunc(files, func(file compare.File) bool { return file.Lines() <= lines })
-	slices.SortStableFunc(large, func(a, b compare.File) int { return a.Lines() - b.Lines() })
-	return append(small, large...)
-}
-
-func diffFileOf(file compare.File, omitted Omission) DiffFile {
-	entry := DiffFile{Path: pathspec.Show(file.Path), Added: file.Added, Removed: file.Removed, Omitted: omitted}
-	if file.OldPath != file.Path {
-		entry.From = pathspec.Show(file.OldPath)
-	}
-	return entry
 }

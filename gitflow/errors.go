@@ -10,7 +10,8 @@ const (
 	ErrProtectedBranch toolbelt.Code = "protected_branch"
 	// ErrInvalidRemote means that the remote is not a configured name, or a push to it would move a local ref.
 	ErrInvalidRemote toolbelt.Code = "invalid_remote"
-	// ErrWouldLoseWork means that the step could overwrite an uncommitted or ignored file, or another work tree's branch.
+	// ErrWouldLoseWork means that the step could overwrite an uncommitted or ignored file,
+	// or another work tree's branch.
 	ErrWouldLoseWork toolbelt.Code = "would_lose_work"
 	// ErrReadOnly means that the step changes something and Config.ReadOnly is set.
 	ErrReadOnly toolbelt.Code = "read_only"

@@ -3,18 +3,17 @@ package gitflow
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"path"
 	"strings"
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/gitflow/internal/content"
+	"github.com/toolbelt/toolbelt/gitflow/internal/git"
 	"github.com/toolbelt/toolbelt/gitflow/internal/history"
-	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
+	"github.com/toolbelt/toolbelt/gitflow/internal/refname"
+	"github.com/toolbelt/toolbelt/gitflow/internal/refusal"
 	"github.com/toolbelt/toolbelt/gitflow/internal/release"
 	"github.com/toolbelt/toolbelt/internal/fault"
-	"github.com/toolbelt/toolbelt/internal/text"
 )
 
 // FromRoot is the From of a [LogRequest] for the whole history.
@@ -49,6 +48,17 @@ type LogResult struct {
 	NextVersion string `json:"nextVersion"`
 }
 
+// A Bump is the part of a semantic version that a range of commits raises.
+type Bump string
+
+// The bumps, by the Conventional Commits in the range.
+const (
+	BumpMajor Bump = "major" // a breaking change
+	BumpMinor Bump = "minor" // a feat
+	BumpPatch Bump = "patch" // a fix, a perf, or a revert of released work
+	BumpNone  Bump = "none"  // nothing of these
+)
+
 // Log writes the release notes of the commits after req.From up to req.To, whatever the
 // user's settings for git log. Breaking changes come first, and then the newest. A commit
 // and its revert cancel out, and a merge counts only for a conventional title of its own.
@@ -63,28 +73,26 @@ func (r *Repo) log(ctx context.Context, req LogRequest) (LogResult, renderer, er
 	if err := cmp.Or(opts.validate(), req.validate()); err != nil {
 		return LogResult{}, renderer{}, err
 	}
-	l := logJob{job: r.offline().newJob(ctx), req: req}
-	l.findRange()
-	records := history.Commits(l.Session, l.commits)
-	if errors.Is(l.Err, toolbelt.ErrTimeout) {
-		l.Err = fmt.Errorf("%w; give a later from for a shorter range", l.Err)
+	options := r.sessionOptions()
+	options.Run = func(ctx context.Context, c toolbelt.Command) (toolbelt.Output, error) {
+		return r.cfg.Executor.Run(ctx, content.Offline(c))
 	}
-	changes := l.changesOf(records)
-	bump := release.BumpOf(changes)
-	result := LogResult{From: l.from, Bump: Bump(bump)}
-	result.NextVersion = l.nextVersion(records, bump)
-	how := newRenderer(opts)
-	how.options.NewestDayFirst = true // an old breaking change leads its page, but not the calendar
-	if req.Links {
-		how.options.Links = l.originLinks()
-	}
-	if l.Err != nil {
-		return LogResult{}, renderer{}, l.Err
+	s := git.NewSession(ctx, options)
+	request := history.Request{From: req.From, To: req.To, Path: req.Path, TagPrefix: req.TagPrefix, Links: req.Links}
+	found := history.Read(s, request)
+	if s.Err != nil {
+		return LogResult{}, renderer{}, s.Err
 	}
 
-	changes, unknown := release.OfTypes(changes, req.Types)
+	result := LogResult{From: found.From, Bump: Bump(found.Bump), NextVersion: found.NextVersion, Notes: found.Notes}
+	how := newRenderer(opts)
+	how.options.NewestDayFirst = true // an old breaking change leads its page, but not the calendar
+	how.options.Links = found.Links
+
+	changes, unknown := release.OfTypes(found.Changes, req.Types)
 	if len(unknown) > 0 {
-		l.note("No commit has the type %s; the usual types are feat, fix, perf and revert.", quoteSome(unknown))
+		result.Notes = append(result.Notes,
+			"No commit has the type "+git.QuoteSome(unknown)+"; the usual types are feat, fix, perf and revert.")
 	}
 	rest := changes[min(req.Skip, len(changes)):]
 	page := make([]Commit, min(opts.Limit, len(rest)))
@@ -94,134 +102,33 @@ func (r *Repo) log(ctx context.Context, req LogRequest) (LogResult, renderer, er
 	result.Changelog = how.render(page)
 	result.Count = len(changes)
 	result.Truncated = len(page) < len(rest)
-	result.Notes = l.notes
 	return result, how, nil
 }
 
 func (req LogRequest) validate() error {
 	for _, revision := range []string{req.From, req.To} {
 		if !isOneRevision(revision) {
-			return invalid("%s is not one revision; give from and to each a branch, tag or commit", quote(revision))
+			return refusal.Invalid("%s is not one revision; give from and to each a branch, tag or commit",
+				git.Quote(revision))
 		}
 	}
 	switch clean := path.Clean(req.Path); {
 	case req.Skip < 0:
-		return invalid("skip cannot be negative")
-	case len(req.TagPrefix) > maxName || brokenRule(req.TagPrefix+"1.0.0") != "":
-		return invalid("no tag can start with %s; give as tagPrefix what stands before the version, such as api/",
-			quote(req.TagPrefix))
-	case len(clean) > maxName || strings.Contains(clean, "\x00"):
-		return invalid("path holds a NUL or is over the limit of 4096 bytes; give one file or folder")
+		return refusal.Invalid("skip cannot be negative")
+	case len(req.TagPrefix) > refname.MaxLength || refname.BrokenRule(req.TagPrefix+"1.0.0") != "":
+		return refusal.Invalid(
+			"no tag can start with %s; give as tagPrefix what stands before the version, such as api/",
+			git.Quote(req.TagPrefix))
+	case len(clean) > refname.MaxLength || strings.Contains(clean, "\x00"):
+		return refusal.Invalid("path holds a NUL or is over the limit of 4096 bytes; give one file or folder")
 	case path.IsAbs(clean) || clean == ".." || strings.HasPrefix(clean, "../"):
 		return fault.New(toolbelt.ErrOutsideRoot,
-			"%s is not a path within the repository; give it from the repository's top", quote(req.Path))
+			"%s is not a path within the repository; give it from the repository's top", git.Quote(req.Path))
 	}
 	return nil
 }
 
 // isOneRevision keeps out ranges, and options such as --output=FILE, which would overwrite a file.
 func isOneRevision(revision string) bool {
-	return isWord(revision) && !strings.HasPrefix(revision, "^") && !strings.Contains(revision, "..")
-}
-
-// mustCommit returns the id of the commit that revision names, or refuses.
-func (j *job) mustCommit(revision string) string {
-	id := j.CommitID(revision)
-	if !porcelain.IsHash(id) {
-		j.Refuse(toolbelt.ErrNotFound,
-			"%s names no commit; check its spelling, and that the repository has commits", quote(revision))
-	}
-	return id
-}
-
-// offline returns r with git kept from every other machine.
-func (r *Repo) offline() *Repo {
-	cfg := r.cfg
-	cfg.Executor = offlineExecutor{cfg.Executor}
-	return &Repo{cfg: cfg, turn: r.turn}
-}
-
-type offlineExecutor struct{ Executor }
-
-func (e offlineExecutor) Run(ctx context.Context, c toolbelt.Command) (toolbelt.Output, error) {
-	return e.Executor.Run(ctx, content.Offline(c))
-}
-
-// A logJob is one call of [Repo.Log].
-type logJob struct {
-	*job
-	req   LogRequest
-	notes []string
-
-	commits history.Range
-	from    string         // what the result calls the range's start
-	tags    []release.Tag  // every version tag
-	series  history.Series // those of the package that is released
-	base    release.Tag    // the one of series at which the range starts, if any
-}
-
-func (l *logJob) note(format string, args ...any) {
-	l.notes = append(l.notes, fmt.Sprintf(format, args...))
-}
-
-// path returns the request's path as git spells it, or "" for the whole repository.
-func (l *logJob) path() string {
-	if clean := path.Clean(l.req.Path); clean != "." {
-		return clean
-	}
-	return ""
-}
-
-// changesOf returns what the notes of the range list.
-func (l *logJob) changesOf(records []porcelain.LogRecord) []release.Change {
-	if len(records) == 0 && l.commits.From != l.commits.To {
-		to := cmp.Or(l.req.To, "HEAD")
-		l.Refuse(toolbelt.ErrInvalidArguments,
-			"the range is reversed, as %s already holds %s; swap from and to", quote(l.from), quote(to))
-	}
-	all := release.Range{Records: records, InHistory: func(id string) bool {
-		commit := l.CommitID(id)
-		return commit != "" && l.IsAncestor(commit, l.commits.To)
-	}}
-	if l.path() != "" {
-		all.Touching = l.touchingPath()
-	}
-	changes, reverted := all.Changes()
-	if reverted > 0 {
-		l.note("Reverts and what they undo are left out: %s.", text.Count(reverted, "commit", "commits"))
-	}
-	return changes
-}
-
-func (l *logJob) touchingPath() map[string]bool {
-	if l.Err != nil {
-		return nil
-	}
-	touching := history.Touching(l.Session, l.commits, l.path())
-	if len(touching) == 0 && !history.EverHeld(l.Session, l.commits.To, l.path()) {
-		l.Refuse(toolbelt.ErrNotFound,
-			"no commit here holds %s; give the path from the repository's top, in its exact spelling",
-			quote(l.req.Path))
-	}
-	isPartial := func() bool {
-		return len(l.fresh().Settings(`^(remote\..*\.promisor|extensions\.partialclone)$`)) > 0
-	}
-	if errors.Is(l.Err, toolbelt.ErrCommandFailed) && isPartial() {
-		l.Err = fault.New(toolbelt.ErrCommandFailed, "this partial clone lacks the trees that path needs, "+
-			"and git_log fetches nothing; call again without path, with tagPrefix for one package's version")
-	}
-	return touching
-}
-
-// originLinks returns the links to the site of origin. Its URL is tried as the settings
-// rewrite it, since it may be a short alias, and then as written.
-func (l *logJob) originLinks() release.Links {
-	rewritten := strings.TrimSpace(l.Read("ls-remote", "--get-url", "origin"))
-	for _, url := range append([]string{rewritten}, l.Settings(`^remote\.origin\.url$`)["remote.origin.url"]...) {
-		if links, ok := release.LinksTo(url); ok {
-			return links
-		}
-	}
-	l.note("There are no links, as no remote named origin has a web address.")
-	return release.Links{}
+	return refname.IsWord(revision) && !strings.HasPrefix(revision, "^") && !strings.Contains(revision, "..")
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/toolbelt/toolbelt/gitflow/internal/pasted"
+	"github.com/toolbelt/toolbelt/gitflow/internal/refusal"
 	"github.com/toolbelt/toolbelt/gitflow/internal/release"
 	"github.com/toolbelt/toolbelt/internal/fault"
 	"github.com/toolbelt/toolbelt/internal/text"
@@ -63,7 +64,7 @@ func ParseLog(output string, opts LogOptions) (Log, error) {
 	columns := make([]pasted.Column, len(opts.Columns))
 	for i, column := range opts.Columns {
 		if !slices.Contains(logColumns, column) || slices.Contains(opts.Columns[:i], column) {
-			return Log{}, invalid("columns must be among %s, each at most once", text.Join(logColumns))
+			return Log{}, refusal.Invalid("columns must be among %s, each at most once", text.Join(logColumns))
 		}
 		columns[i] = pasted.Column(column)
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/toolbelt/toolbelt"
 	"github.com/toolbelt/toolbelt/gitflow/internal/git"
+	"github.com/toolbelt/toolbelt/gitflow/internal/policy"
 	"github.com/toolbelt/toolbelt/internal/approval"
 	"github.com/toolbelt/toolbelt/internal/fault"
 )
@@ -21,7 +22,7 @@ type proposal struct {
 	// isNoOp says that apply will find nothing to change, so that no one need be asked.
 	isNoOp bool
 
-	// apply makes the change, and leaves any failure in the job. Nil means that there
+	// apply makes the change, and leaves any failure in the guard. Nil means that there
 	// is nothing to change, and so nothing to ask.
 	apply func()
 }
@@ -29,9 +30,9 @@ type proposal struct {
 // perform is how every call changes the repository: checks, approval, the checks
 // again, and the effect.
 //
-// check only reads, and refuses through its job. It runs a second time, with a new
-// job, where a person was asked, so it must start from nothing each time.
-func (r *Repo) perform(ctx context.Context, check func(*job) proposal) error {
+// check only reads, and refuses through its guard. It runs a second time, with a new
+// guard, where a person was asked, so it must start from nothing each time.
+func (r *Repo) perform(ctx context.Context, check func(*policy.Guard) proposal) error {
 	var asked *proposal
 	err := r.inTurn(ctx, check, func(p proposal) error {
 		if r.cfg.Approve == nil || p.isNoOp {
@@ -61,7 +62,7 @@ func (r *Repo) perform(ctx context.Context, check func(*job) proposal) error {
 
 // inTurn waits until no other call is changing the repository, and runs check. If
 // that finds a change to make, it hands the proposal to next in the same turn.
-func (r *Repo) inTurn(ctx context.Context, check func(*job) proposal, next func(proposal) error) error {
+func (r *Repo) inTurn(ctx context.Context, check func(*policy.Guard) proposal, next func(proposal) error) error {
 	select {
 	case r.turn <- struct{}{}:
 		defer func() { <-r.turn }()
@@ -69,14 +70,14 @@ func (r *Repo) inTurn(ctx context.Context, check func(*job) proposal, next func(
 		return fault.Context(ctx)
 	}
 
-	j := r.newJob(ctx)
-	p := check(j)
-	if j.Err != nil || p.apply == nil {
-		return j.Err
+	g := r.newGuard(ctx)
+	p := check(g)
+	if g.Err != nil || p.apply == nil {
+		return g.Err
 	}
 	if r.cfg.ReadOnly {
 		return git.ErrReadOnly
 	}
-	j.Fail(next(p))
-	return j.Err
+	g.Fail(next(p))
+	return g.Err
 }

@@ -2,14 +2,16 @@ package gitflow
 
 import (
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/toolbelt/toolbelt"
-	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
-	"github.com/toolbelt/toolbelt/gitflow/internal/worktree"
+	"github.com/toolbelt/toolbelt/gitflow/internal/conflict"
+	"github.com/toolbelt/toolbelt/gitflow/internal/git"
+	"github.com/toolbelt/toolbelt/gitflow/internal/markers"
+	"github.com/toolbelt/toolbelt/gitflow/internal/policy"
+	"github.com/toolbelt/toolbelt/gitflow/internal/resolve"
 	"github.com/toolbelt/toolbelt/internal/fault"
 )
 
@@ -50,148 +52,91 @@ func (r *Repo) resolve(ctx context.Context, req ResolveRequest) (result ResolveR
 		return result, "", err
 	}
 
-	check := func(j *job) proposal {
+	check := func(g *policy.Guard) proposal {
 		result = blank
-		j.EnterWorkTree()
-		before := j.snapshot()
-		if j.Err != nil {
+		g.EnterWorkTree()
+		before := conflict.Read(g.Session)
+		if g.Err != nil {
 			return proposal{}
 		}
-		result.ConflictReport = j.report(before, conflictsOf(before.conflicted)).limit(j.cfg.MaxFiles)
-		step := j.planResolution(before, req)
-		if j.Err != nil {
+		result.ConflictReport = r.report(g.Session, before, conflict.Unread(before.Conflicted)).limit(r.cfg.MaxFiles)
+		step := req.plan(g, before)
+		if g.Err != nil {
 			return proposal{}
 		}
-		result.Notes = step.notes
-		for _, c := range step.commands {
-			shown := toolbelt.Command{Argv: slices.Concat(j.gitForPeople(), c.Argv[1:])}
+		result.Notes = step.Notes
+		for _, c := range step.Commands {
+			shown := toolbelt.Command{Argv: slices.Concat(r.gitForPeople(g.Session), c.Argv[1:])}
 			result.Commands = append(result.Commands, shown.String())
 		}
 		return proposal{
-			change: toolbelt.Change{Tool: "git_resolve", Summary: step.question, Destructive: step.destructive},
-			basis:  step.fingerprint(),
-			apply:  func() { done = j.runResolution(step, before, &result) },
+			change: toolbelt.Change{Tool: "git_resolve", Summary: step.Question, Destructive: step.Destructive},
+			basis:  step.Basis(),
+			apply:  func() { done = r.applyResolution(g.Session, step, &result) },
 		}
 	}
 	if req.Run {
 		err = r.perform(ctx, check)
 		return result, done, err
 	}
-	j := r.newJob(ctx)
-	check(j)
-	return result, "", j.Err
+	g := r.newGuard(ctx)
+	check(g)
+	return result, "", g.Err
 }
 
-// A resolutionStep is how a request is carried out.
-type resolutionStep struct {
-	action      Resolution
-	question    string // for Config.Approve
-	destructive bool
-	done        string // for the message of a run that succeeded
-	notes       []string
-
-	adviceAfterStop string // for a run that is canceled or times out
-
-	atRisk   []porcelain.Entry // what to save first
-	held     map[string]string // the content of some of those, where it has been read
-	commands []toolbelt.Command
-	basis    []string // what an approval rests on, beside the commands
-}
-
-func (j *job) planResolution(s snapshot, req ResolveRequest) resolutionStep {
-	var step resolutionStep
+// plan returns the step that carries out a valid request.
+func (req ResolveRequest) plan(g *policy.Guard, snap conflict.Snapshot) resolve.Step {
 	switch req.Action {
 	case ResolveContinue:
-		step = j.planContinue(s)
-		step.adviceAfterStop = "continue again with git_resolve, or if that is refused, abort"
+		return resolve.Continue(g, snap)
 	case ResolveAbort:
-		step = j.planAbort(s)
-		step.adviceAfterStop = "abort again with git_resolve"
+		return resolve.Abort(g, snap)
 	case ResolveStage:
-		step = j.planStage(s, req.Paths)
-	default:
-		step = j.planSettle(s, req)
+		return resolve.Stage(g, snap, req.Paths)
 	}
-	step.action = req.Action
-	return step
+	var edits []resolve.Edit
+	for _, edit := range req.edits() {
+		edits = append(edits, resolve.Edit{
+			Path:     edit.Path,
+			Hunk:     edit.Hunk,
+			OnlyHunk: req.Action == ResolveReplace && len(req.Edits) == 0 && req.Hunk == 0,
+			Take:     markers.Take(edit.Take),
+			Text:     edit.Text,
+		})
+	}
+	return resolve.Settle(g, snap, edits)
 }
 
-func (step resolutionStep) fingerprint() string {
-	hash := sha256.New()
-	for _, c := range step.commands {
-		_, _ = fmt.Fprintln(hash, c.Argv, len(c.Stdin))
-		hash.Write(c.Stdin)
-	}
-	for _, part := range step.basis {
-		_, _ = fmt.Fprintln(hash, len(part), part)
-	}
-	return string(hash.Sum(nil))
-}
+// applyResolution carries out step, and says what it did. It brings result, which has the
+// state before the step, up to date.
+func (r *Repo) applyResolution(s *git.Session, step resolve.Step, result *ResolveResult) (done string) {
+	saved, outcome := resolve.Apply(s, step)
+	result.Saved, result.Outcome = saved, Outcome(outcome)
+	continued, before := result.Action == ResolveContinue, result.Operation
 
-// stateBasis returns what an approval to continue or abort rests on.
-func (j *job) stateBasis(s snapshot) []string {
-	basis := []string{j.CommitID("HEAD"), s.record.Incoming, s.record.Start()}
-	for _, e := range s.entries {
-		basis = append(basis, e.Code+e.Index.ID+e.Path)
-	}
-	return basis
-}
-
-// runResolution carries out step, puts what came of it in result, and says what it did.
-func (j *job) runResolution(step resolutionStep, before snapshot, result *ResolveResult) (done string) {
-	result.Saved = worktree.SaveRead(j.Session, step.atRisk, step.held)
-	for _, c := range step.commands {
-		if j.Err != nil {
-			break
-		}
-		session := j.Session
-		if slices.Equal(c.Argv[1:], applyPatch) {
-			// Git removes all the files before it writes any. It runs no hook or filter here, so it is quick.
-			session = j.Detached()
-		}
-		result.Outcome = outcomeOf(session.Run(c))
-		j.Fail(session.Err)
-	}
-
-	if j.Err != nil && result.ExitCode < 0 && step.adviceAfterStop != "" {
-		j.Err = fmt.Errorf("%w; %s", j.Err, step.adviceAfterStop)
-	}
-
-	reader := j.fresh()
-	after := reader.indexSnapshot()
-	stoppedAtConflicts := step.action == ResolveContinue && result.ExitCode > 0 && len(after.conflicted) > 0
+	reader := s.Fresh()
+	after := conflict.ReadIndex(reader)
+	stoppedAtConflicts := continued && result.ExitCode > 0 && len(after.Conflicted) > 0
 	if stoppedAtConflicts {
-		after = reader.snapshot()
-		result.ConflictReport = reader.reportWithHunks(after, after.conflicted, 0)
+		after = conflict.Read(reader)
+		listing := conflict.List(reader, after, after.Conflicted, 0, r.cfg.MaxFiles)
+		result.ConflictReport = r.report(reader, after, listing)
 		where := "the next conflicts"
 		if result.TheirsLabel != "" {
-			where += ", with " + quote(result.TheirsLabel)
+			where += ", with " + git.Quote(result.TheirsLabel)
 		}
-		j.Err = fault.New(toolbelt.ErrCommandFailed,
-			"the %s went on, and stopped at %s; settle them and continue, or abort", after.operation, where)
+		s.Err = fault.New(toolbelt.ErrCommandFailed,
+			"the %s went on, and stopped at %s; settle them and continue, or abort", after.Operation, where)
 	} else {
-		result.ConflictReport = reader.report(after, conflictsOf(after.conflicted)).limit(j.cfg.MaxFiles)
+		result.ConflictReport = r.report(reader, after, conflict.Unread(after.Conflicted)).limit(r.cfg.MaxFiles)
 	}
 	if reader.Err != nil {
 		result.ConflictReport = ConflictReport{}
-		j.Fail(fmt.Errorf("%s, but the result could not be read: %w", step.done, reader.Err))
+		s.Fail(fmt.Errorf("%s, but the result could not be read: %w", step.Done, reader.Err))
 	}
-	result.Notes = append(result.Notes, step.notes...)
-	if step.action == ResolveContinue && after.operation != before.operation {
-		return "finished" + strings.TrimPrefix(step.done, "continued")
+	result.Notes = append(result.Notes, step.Notes...)
+	if continued && Operation(after.Operation) != before {
+		return "finished" + strings.TrimPrefix(step.Done, "continued")
 	}
-	return step.done
-}
-
-// name returns the operation as a sentence names it: "the rebase of "fix/a"".
-func (s snapshot) name() string {
-	switch {
-	case s.operation == "":
-		return "the conflict"
-	case s.branch == "" || s.operation == OperationBisect:
-		return "the " + string(s.operation)
-	case s.operation == OperationRebase:
-		return "the rebase of " + quote(s.branch)
-	}
-	return "the " + string(s.operation) + " on " + quote(s.branch)
+	return step.Done
 }

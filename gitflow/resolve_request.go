@@ -4,8 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/toolbelt/toolbelt/gitflow/internal/conflict"
+	"github.com/toolbelt/toolbelt/gitflow/internal/git"
 	"github.com/toolbelt/toolbelt/gitflow/internal/markers"
-	"github.com/toolbelt/toolbelt/internal/fault"
+	"github.com/toolbelt/toolbelt/gitflow/internal/refusal"
 	"github.com/toolbelt/toolbelt/internal/text"
 )
 
@@ -76,25 +78,25 @@ func (req ResolveRequest) validate() error {
 	onFiles := req.Action != ResolveContinue && req.Action != ResolveAbort
 	switch {
 	case !slices.Contains(resolutions, req.Action):
-		return invalid("action must be one of %s", text.Join(resolutions))
+		return refusal.Invalid("action must be one of %s", text.Join(resolutions))
 	case len(req.Edits) > 0 && req.Action != ResolveReplace:
-		return invalid("%s would ignore edits; use the action replace", req.Action)
+		return refusal.Invalid("%s would ignore edits; use the action replace", req.Action)
 	case len(req.Edits) > 0 && (req.Hunk != 0 || req.Text != ""):
-		return invalid("with edits, hunk and text belong in each edit; leave the outer ones out")
+		return refusal.Invalid("with edits, hunk and text belong in each edit; leave the outer ones out")
 	case len(req.Edits) > 0:
 		for _, path := range req.Paths {
 			if !slices.ContainsFunc(req.Edits, func(edit HunkEdit) bool { return edit.Path == path }) {
-				return invalid("no edit names %s; add one for it, and leave paths out", quote(path))
+				return refusal.Invalid("no edit names %s; add one for it, and leave paths out", git.Quote(path))
 			}
 		}
 	case onFiles && len(req.Paths) == 0:
-		return invalid("paths is empty; name the files for %s, as git_conflicts lists them", req.Action)
+		return refusal.Invalid("paths is empty; name the files for %s, as git_conflicts lists them", req.Action)
 	case req.Action == ResolveAbort && len(req.Paths) > 0:
-		return invalid("abort undoes the whole operation, not single files; leave paths empty if that is meant")
+		return refusal.Invalid("abort undoes the whole operation, not single files; leave paths empty if that is meant")
 	case onFiles && len(req.Paths) > 1 && (req.Hunk != 0 || req.Action == ResolveReplace):
-		return invalid("a hunk belongs to one file; give one path, or use replace with edits")
+		return refusal.Invalid("a hunk belongs to one file; give one path, or use replace with edits")
 	case req.Text != "" && req.Action != ResolveReplace:
-		return invalid("%s would ignore text; use replace, or leave text empty", req.Action)
+		return refusal.Invalid("%s would ignore text; use replace, or leave text empty", req.Action)
 	}
 	if !onFiles || req.Action == ResolveStage {
 		return nil
@@ -127,19 +129,17 @@ func (req ResolveRequest) edits() []HunkEdit {
 func (edit HunkEdit) validate() error {
 	switch {
 	case !slices.Contains(takes, edit.Take):
-		return invalid("take, for %s, must be one of %s", quote(edit.Path), text.Join(takes))
+		return refusal.Invalid("take, for %s, must be one of %s", git.Quote(edit.Path), text.Join(takes))
 	case edit.Hunk != 0 && edit.Hunk < markers.MinID:
-		return invalid("hunk takes an id, not a position such as %d; git_conflicts gives each hunk's id", edit.Hunk)
+		return refusal.Invalid("hunk takes an id, not a position such as %d; git_conflicts gives each hunk's id",
+			edit.Hunk)
 	case edit.Text != "" && edit.Take != TakeText:
-		return invalid("take %s, for %s, would ignore text; take text, or leave it empty", edit.Take, quote(edit.Path))
-	case strings.Contains(edit.Text, shortenedMark):
-		return invalid("the text for %s comes from a hunk that was shortened; take a side, or give all its lines",
-			quote(edit.Path))
+		return refusal.Invalid("take %s, for %s, would ignore text; take text, or leave it empty",
+			edit.Take, git.Quote(edit.Path))
+	case strings.Contains(edit.Text, conflict.ShortenedMark):
+		return refusal.Invalid(
+			"the text for %s comes from a hunk that was shortened; take a side, or give all its lines",
+			git.Quote(edit.Path))
 	}
 	return nil
-}
-
-func errMarkersInText(path string) error {
-	return fault.New(ErrMarkersRemain,
-		"the text for %s holds conflict markers; give only the lines that should stand in the file", quote(path))
 }

@@ -2,13 +2,13 @@ package gitflow
 
 import (
 	"context"
-	"slices"
 	"strings"
 
-	"github.com/toolbelt/toolbelt/gitflow/internal/content"
+	"github.com/toolbelt/toolbelt/gitflow/internal/git"
 	"github.com/toolbelt/toolbelt/gitflow/internal/operation"
 	"github.com/toolbelt/toolbelt/gitflow/internal/pathspec"
 	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
+	"github.com/toolbelt/toolbelt/gitflow/internal/worktree"
 )
 
 // A StatusRequest asks for the state of the work tree.
@@ -57,85 +57,30 @@ func (r *Repo) Status(ctx context.Context, req StatusRequest) (Status, error) {
 	if err != nil {
 		return Status{}, err
 	}
-	j := r.newJob(ctx)
-	j.EnterWorkTree()
+	s := r.newSession(ctx)
+	s.EnterWorkTree()
 	untrackedFiles := "--untracked-files=all"
 	if paths[pathspec.All] {
 		untrackedFiles = "--untracked-files=normal"
 	}
-	raw := j.readStatus(paths, untrackedFiles, "--ahead-behind", "--renames", "--ignore-submodules=none")
+	raw := worktree.ReadStatus(s, paths, untrackedFiles, "--ahead-behind", "--renames", "--ignore-submodules=none")
 	if paths[pathspec.All] {
-		raw.Untracked = j.openSmallFolders(raw.Untracked)
+		raw.Untracked = worktree.OpenSmallFolders(s, raw.Untracked)
 	}
 
 	status := statusOf(raw)
-	record := operation.Read(j.Session)
+	record := operation.Read(s)
 	status.Operation = Operation(record.Kind)
 	if record.Kind == operation.Rebase {
 		status.Branch = record.Rebased()
 	}
-	if ignored := j.guardKnown(paths, statusPaths(raw)); len(ignored) > 0 {
-		status.Notes = append(status.Notes, "Git ignores "+quoteSome(ignored)+".")
+	if ignored := worktree.GuardKnown(s, paths, worktree.StatusPaths(raw)); len(ignored) > 0 {
+		status.Notes = append(status.Notes, "Git ignores "+git.QuoteSome(ignored)+".")
 	}
-	if j.Err != nil {
-		return Status{}, j.Err
+	if s.Err != nil {
+		return Status{}, s.Err
 	}
 	return status, nil
-}
-
-// readStatus returns the status of what lies within paths.
-func (j *job) readStatus(paths pathspec.Set, options ...string) porcelain.Status {
-	args := slices.Concat([]string{"status", "--porcelain=v2", "-z", "--branch"}, options, paths.Args())
-	status, err := porcelain.ParseStatus(content.Read(j.Session, j.ReadCommand(args...)))
-	j.Fail(err)
-	status.Entries = slices.DeleteFunc(status.Entries, func(e porcelain.Entry) bool {
-		return !paths.Holds(e.Path) && (e.From == "" || !paths.Holds(e.From))
-	})
-	status.Untracked = slices.DeleteFunc(status.Untracked, func(name string) bool { return !paths.Holds(name) })
-	return status
-}
-
-// statusPaths returns every path that status names.
-func statusPaths(status porcelain.Status) []string {
-	paths := slices.Clone(status.Untracked)
-	for _, e := range status.Entries {
-		paths = append(paths, e.Path)
-		if e.From != "" {
-			paths = append(paths, e.From)
-		}
-	}
-	return paths
-}
-
-// openSmallFolders puts its files in place of each new folder that has only a few.
-func (j *job) openSmallFolders(untracked []string) []string {
-	const few = 20
-	folders := pathspec.Set{}
-	for _, name := range untracked {
-		if folder, ok := strings.CutSuffix(name, "/"); ok {
-			folders[folder] = true
-		}
-	}
-	if len(folders) == 0 {
-		return untracked
-	}
-	files := content.List(j.Session, append([]string{"--others", "--exclude-standard"}, folders.Args()...)...)
-	slices.Sort(files)
-
-	var opened []string
-	for _, name := range untracked {
-		start, _ := slices.BinarySearch(files, name)
-		end := start
-		for strings.HasSuffix(name, "/") && end < len(files) && strings.HasPrefix(files[end], name) {
-			end++
-		}
-		if start < end && end-start <= few {
-			opened = append(opened, files[start:end]...)
-		} else {
-			opened = append(opened, name)
-		}
-	}
-	return opened
 }
 
 // statusOf sorts the paths by how the disk differs from HEAD.
@@ -153,7 +98,7 @@ func statusOf(raw porcelain.Status) Status {
 		status.Notes = append(status.Notes, "The upstream branch is gone.")
 	}
 	if edited := porcelain.Filter(raw.Entries, isEditedSubmodule); len(edited) > 0 {
-		status.Notes = append(status.Notes, "The changes to "+quoteSome(porcelain.Paths(edited))+
+		status.Notes = append(status.Notes, "The changes to "+git.QuoteSome(porcelain.Paths(edited))+
 			" are inside a submodule, out of these tools' reach.")
 	}
 	for _, e := range raw.Entries {

@@ -14,8 +14,8 @@ func (r *Repo) branchTools() []toolbelt.Tool {
 	spec := jsontool.Spec[branchPayload]{
 		Name: "git_branch_plan",
 		Description: "Plans one git branch action, and runs it if run is true. " +
-			"Even with force it never deletes or rewrites a protected branch, or loses an uncommitted or ignored file. " +
-			"To pull: fetch, then merge origin/NAME.",
+			"Even with force it never deletes or rewrites a protected branch, " +
+			"or loses an uncommitted or ignored file. To pull: fetch, then merge origin/NAME.",
 		ReadOnly:    r.cfg.ReadOnly,
 		Destructive: !r.cfg.ReadOnly,
 		OpenWorld:   !r.cfg.ReadOnly,

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/gitflow/internal/diff"
 	"github.com/toolbelt/toolbelt/internal/jsontool"
 	"github.com/toolbelt/toolbelt/internal/text"
 )
@@ -120,28 +121,28 @@ func (s *Status) counts() string {
 type diffPayload struct{ *Diff }
 
 func (r *Repo) diffTool(ctx context.Context, req DiffRequest) jsontool.Reply[diffPayload] {
-	diff, err := r.Diff(ctx, req)
+	page, err := r.Diff(ctx, req)
 	if err != nil {
 		return jsontool.Reply[diffPayload]{Err: err}
 	}
 	var said string
 	switch {
-	case diff.Count == 0 && len(req.Paths) > 0:
+	case page.Count == 0 && len(req.Paths) > 0:
 		said = "no differences; an ignored file is never shown"
-	case diff.Count == 0:
+	case page.Count == 0:
 		said = "no differences"
-	case diff.Truncated:
-		said = text.Count(diff.Count-int(diff.Next/fileStride), "file", "files") +
+	case page.Truncated:
+		said = text.Count(page.Count-int(page.Next/diff.FileStride), "file", "files") +
 			" to go; make the same call with next as offset"
 	case req.Offset > 0:
 		said = "the end of the diff"
 	default:
 		said = "the whole diff"
 	}
-	if req.Offset%fileStride > 0 {
+	if req.Offset%diff.FileStride > 0 {
 		said += "; the patch starts within the first of files"
 	}
-	return jsontool.Reply[diffPayload]{Payload: diffPayload{&diff}, Message: said}
+	return jsontool.Reply[diffPayload]{Payload: diffPayload{&page}, Message: said}
 }
 
 func (r *Repo) commitTool(ctx context.Context, req CommitRequest) jsontool.Reply[CommitResult] {

@@ -146,6 +146,6 @@ func (r *Repo) logTool(ctx context.Context, req LogRequest) jsontool.Reply[logPa
 }
 
 func (r *Repo) tagTool(ctx context.Context, req TagRequest) jsontool.Reply[TagResult] {
-	result, step, err := r.tag(ctx, req)
-	return jsontool.Reply[TagResult]{Payload: result, Message: message(step.summary(result), err), Err: err}
+	result, summary, err := r.tag(ctx, req)
+	return jsontool.Reply[TagResult]{Payload: result, Message: message(summary, err), Err: err}
 }

@@ -31,7 +31,8 @@ const maxOutput = min(3<<30, math.MaxInt)
 // that cannot be read fails the session, and is never taken for one with no match.
 func Files(s *git.Session, paths []string, pattern string) map[string]string {
 	// With so much context a file that matches is printed whole. Threads cost more than they gain on that.
-	printLines := s.GrepCommand(s.Dir, "--threads=1", "--heading", "--line-number", "--context=999999999", "-e", pattern)
+	printLines := s.GrepCommand(s.Dir,
+		"--threads=1", "--heading", "--line-number", "--context=999999999", "-e", pattern)
 	listed := map[string]string{}
 	for listing := range over(s, printLines, paths) {
 		maps.Copy(listed, parseListing(listing))
@@ -108,6 +109,22 @@ func readOne(s *git.Session, path string) string {
 
 // IDs returns the id that git hash-object, with options, gives each file at paths.
 func IDs(s *git.Session, paths []string, options ...string) map[string]string {
+	return hashFiles(s, s.ReadCommand(append([]string{"hash-object", "--stdin-paths"}, options...)...), paths)
+}
+
+// RegularIDs is IDs for paths at which there may be no regular file.
+func RegularIDs(s *git.Session, paths []string, options ...string) map[string]string {
+	regular := Survey(s, paths)
+	return IDs(s, slices.Sorted(maps.Keys(regular)), options...)
+}
+
+// Store writes the bytes of each file at paths as a blob, and returns their ids.
+func Store(s *git.Session, paths []string) map[string]string {
+	return hashFiles(s, s.ChangeCommand("hash-object", "-w", "--no-filters", "--stdin-paths"), paths)
+}
+
+// hashFiles returns the id that c, a hash-object --stdin-paths, gives each path.
+func hashFiles(s *git.Session, c toolbelt.Command, paths []string) map[string]string {
 	if len(paths) == 0 {
 		return nil
 	}
@@ -115,7 +132,6 @@ func IDs(s *git.Session, paths []string, options ...string) map[string]string {
 	for _, path := range paths {
 		input.WriteString(porcelain.QuotePath(path) + "\n")
 	}
-	c := s.ReadCommand(append([]string{"hash-object", "--stdin-paths"}, options...)...)
 	c.MaxOutput = maxOutput
 	ids := make(map[string]string, len(paths))
 	for i, id := range porcelain.Split(s.Output(git.WithInput(c, input.String())), "\n") {

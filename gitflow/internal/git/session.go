@@ -12,11 +12,12 @@ import (
 	"time"
 
 	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/gitflow/internal/refusal"
 	"github.com/toolbelt/toolbelt/internal/fault"
 )
 
 // ErrReadOnly is the refusal of any change where the host allows none.
-var ErrReadOnly = fault.New("read_only",
+var ErrReadOnly = fault.New(refusal.ReadOnly,
 	"this host allows no changes to the repository, so nothing ran; show the plan to a person instead")
 
 // Options say where and how a [Session] runs git.

@@ -1,5 +1,3 @@
-// Package history reads the commits and version tags of a repository for its release
-// notes: which commits a range holds, and which tag starts it.
 package history
 
 import (
@@ -10,20 +8,20 @@ import (
 	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
 )
 
-// A Range is the commits that To holds and From does not. Both are ids, and From is
+// A commitRange is the commits that To holds and From does not. Both are ids, and From is
 // empty for the whole history.
-type Range struct{ From, To string }
+type commitRange struct{ From, To string }
 
-func (r Range) args() []string {
+func (r commitRange) args() []string {
 	if r.From == "" {
 		return []string{r.To}
 	}
 	return []string{r.To, "^" + r.From}
 }
 
-// Commits returns every commit of r, merges included, as git log orders them. The
+// readCommits returns every commit of r, merges included, as git log orders them. The
 // version and the breaking changes depend on all of them, so their size has no limit.
-func Commits(s *git.Session, r Range) []porcelain.LogRecord {
+func readCommits(s *git.Session, r commitRange) []porcelain.LogRecord {
 	// The options override each setting that changes what git log prints.
 	log := []string{
 		"log", "-z", "--format=" + porcelain.LogFormat, "--encoding=UTF-8",
@@ -34,9 +32,9 @@ func Commits(s *git.Session, r Range) []porcelain.LogRecord {
 	return records
 }
 
-// Touching returns the ids of the commits of r that change path, and of the merges
+// commitsTouching returns the ids of the commits of r that change path, and of the merges
 // that bring such a change to their first parent.
-func Touching(s *git.Session, r Range, path string) map[string]bool {
+func commitsTouching(s *git.Session, r commitRange, path string) map[string]bool {
 	touching := map[string]bool{}
 	args := slices.Concat([]string{"rev-list", "--show-pulls"}, r.args(), []string{"--", pathspec(path)})
 	for _, id := range porcelain.Split(s.List(args...), "\n") {
@@ -45,16 +43,16 @@ func Touching(s *git.Session, r Range, path string) map[string]bool {
 	return touching
 }
 
-// EverHeld reports whether path was ever in the commit to, in any ref, or behind them.
-func EverHeld(s *git.Session, to, path string) bool {
+// everHeld reports whether path was ever in the commit to, in any ref, or behind them.
+func everHeld(s *git.Session, to, path string) bool {
 	return s.Read("rev-list", "--max-count=1", "--full-history", to, "--all", "--", pathspec(path)) != ""
 }
 
 func pathspec(path string) string { return ":(top,literal)" + path }
 
-// MeetsShallowBoundary reports whether records, the commits of r, may not be the true
+// meetsShallowBoundary reports whether records, the commits of r, may not be the true
 // range because the clone is shallow.
-func MeetsShallowBoundary(s *git.Session, r Range, records []porcelain.LogRecord) bool {
+func meetsShallowBoundary(s *git.Session, r commitRange, records []porcelain.LogRecord) bool {
 	var roots []string
 	for i := range records {
 		if records[i].Parents == "" {

@@ -11,9 +11,9 @@ import (
 
 const tagsPrefix = "refs/tags/"
 
-// VersionTags returns the tags that end in a semantic version, of those that the
+// versionTags returns the tags that end in a semantic version, of those that the
 // filters of git tag select.
-func VersionTags(s *git.Session, filters ...string) (tags []release.Tag) {
+func versionTags(s *git.Session, filters ...string) (tags []release.Tag) {
 	list := []string{"tag", "--list", "--no-column", "--sort=refname", "--format=%(refname)"}
 	for _, ref := range porcelain.Split(s.List(slices.Concat(list, filters)...), "\n") {
 		if tag, ok := release.ParseTag(strings.TrimPrefix(ref, tagsPrefix)); ok {
@@ -23,8 +23,8 @@ func VersionTags(s *git.Session, filters ...string) (tags []release.Tag) {
 	return tags
 }
 
-// Named returns the one of tags that a revision names, or the zero Tag.
-func Named(tags []release.Tag, revision string) release.Tag {
+// tagNamed returns the one of tags that a revision names, or the zero Tag.
+func tagNamed(tags []release.Tag, revision string) release.Tag {
 	for _, tag := range tags {
 		if revision == tag.Name || revision == tagsPrefix+tag.Name || revision == "tags/"+tag.Name {
 			return tag
@@ -33,9 +33,9 @@ func Named(tags []release.Tag, revision string) release.Tag {
 	return release.Tag{}
 }
 
-// PrefixOfPath returns the prefix of those of tags that are named after path and
+// prefixOfPath returns the prefix of those of tags that are named after path and
 // that the commit to holds, or "".
-func PrefixOfPath(s *git.Session, tags []release.Tag, to, path string) string {
+func prefixOfPath(s *git.Session, tags []release.Tag, to, path string) string {
 	for _, named := range release.NamedAfter(tags, path) {
 		// Of two spellings, such as api/ and api@, the one in use has the higher version.
 		if held := heldBy(s, to, release.Prefixes(named)); len(held) > 0 {
@@ -51,21 +51,21 @@ func heldBy(s *git.Session, commit string, prefixes []string, filters ...string)
 	for _, prefix := range prefixes {
 		args = append(args, prefix+"[0-9]*", prefix+"v[0-9]*")
 	}
-	return slices.DeleteFunc(VersionTags(s, args...), func(tag release.Tag) bool {
+	return slices.DeleteFunc(versionTags(s, args...), func(tag release.Tag) bool {
 		return !slices.Contains(prefixes, tag.Prefix)
 	})
 }
 
-// A Series is the version tags that share a prefix: the releases of one package.
-type Series struct {
+// A tagSeries is the version tags that share a prefix: the releases of one package.
+type tagSeries struct {
 	Prefix  string
 	tags    []release.Tag
 	commits map[string]string // by the tag's name
 }
 
-// ReadSeries looks up the commits of those of tags that have prefix.
-func ReadSeries(s *git.Session, tags []release.Tag, prefix string) Series {
-	series := Series{Prefix: prefix, commits: map[string]string{}}
+// readSeries looks up the commits of those of tags that have prefix.
+func readSeries(s *git.Session, tags []release.Tag, prefix string) tagSeries {
+	series := tagSeries{Prefix: prefix, commits: map[string]string{}}
 	var queries strings.Builder
 	for _, tag := range tags {
 		if tag.Prefix == prefix {
@@ -87,12 +87,12 @@ func ReadSeries(s *git.Session, tags []release.Tag, prefix string) Series {
 }
 
 // CommitOf returns the id of the commit at which a tag of the series stands.
-func (series Series) CommitOf(tag release.Tag) string {
+func (series tagSeries) CommitOf(tag release.Tag) string {
 	return series.commits[tag.Name]
 }
 
 // Where returns the tags of the series for which keep is true.
-func (series Series) Where(keep func(tag release.Tag, commit string) bool) []release.Tag {
+func (series tagSeries) Where(keep func(tag release.Tag, commit string) bool) []release.Tag {
 	return slices.DeleteFunc(slices.Clone(series.tags), func(tag release.Tag) bool {
 		return !keep(tag, series.CommitOf(tag))
 	})
@@ -101,7 +101,7 @@ func (series Series) Where(keep func(tag release.Tag, commit string) bool) []rel
 // LastRelease returns the newest tag behind the commit to, and not on it, or the zero
 // Tag. Of several that no other follows, as after a hotfix is merged back, the highest
 // wins. A candidate counts only with withCandidates.
-func (series Series) LastRelease(s *git.Session, to string, withCandidates bool) release.Tag {
+func (series tagSeries) LastRelease(s *git.Session, to string, withCandidates bool) release.Tag {
 	var last release.Tag
 	var filters []string
 	for len(series.tags) > 0 {

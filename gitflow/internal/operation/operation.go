@@ -209,3 +209,11 @@ func (st State) Patches() []string {
 }
 
 func isDigits(s string) bool { return strings.Trim(s, "0123456789") == "" }
+
+// AbortArgs returns the arguments with which git undoes an operation of this kind.
+func (k Kind) AbortArgs() []string {
+	if k == Bisect {
+		return []string{"bisect", "reset"}
+	}
+	return []string{string(k), "--abort"}
+}

@@ -64,3 +64,14 @@ func firstNewLine(text, known string, suspect func(line string) bool) int {
 	}
 	return 0
 }
+
+// HoldsEnvValues reports whether path is a .env file, and no template for one.
+func HoldsEnvValues(path string) bool { return secret.IsEnvFile(path) && !secret.IsTemplate(path) }
+
+// HiderFor returns the function that hides the secrets in the text of the file at path.
+func HiderFor(path string) func(string) string {
+	if HoldsEnvValues(path) {
+		return secret.HideEnvValues
+	}
+	return func(text string) string { return secret.Hide(text, SecretKinds) }
+}

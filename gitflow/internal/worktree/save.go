@@ -2,13 +2,13 @@ package worktree
 
 import (
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
 
-	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/gitflow/internal/content"
 	"github.com/toolbelt/toolbelt/gitflow/internal/git"
 	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
+	"github.com/toolbelt/toolbelt/gitflow/internal/refusal"
 )
 
 // savedRef names the latest saved content, and its reflog keeps the earlier from
@@ -24,22 +24,17 @@ func Save(s *git.Session, entries []porcelain.Entry) (commit string) {
 	return SaveRead(s, entries, nil)
 }
 
-// SaveEdits saves every uncommitted edit to a tracked file. It goes before a step that
-// runs commit hooks: those often put unstaged edits aside, and one that is stopped
-// never puts them back.
-func SaveEdits(s *git.Session) (commit string) {
-	return Save(s, Status(s))
-}
-
 // SaveRead is Save for a caller that has read some of the files: contents holds their
 // bytes by path. That spares a loose object for each.
 func SaveRead(s *git.Session, entries []porcelain.Entry, contents map[string]string) (commit string) {
-	return save(s, entries, contents, nil)
+	return save(s, entries, saveOptions{contents: contents})
 }
 
-// SaveWithAbsent is Save, and also records that no file stands at the paths absent.
-func SaveWithAbsent(s *git.Session, entries []porcelain.Entry, absent []string) (commit string) {
-	return save(s, entries, nil, absent)
+// SaveExact is Save, but takes a file's bytes from the disk even where it is staged, since
+// the index has them only as filters left them. It also records that no file stands at
+// the paths absent.
+func SaveExact(s *git.Session, entries []porcelain.Entry, absent []string) (commit string) {
+	return save(s, entries, saveOptions{exact: true, absent: absent})
 }
 
 // Absent returns the paths that the message of a save records as having no file.
@@ -54,7 +49,13 @@ func Absent(message string) (paths []string) {
 	return paths
 }
 
-func save(s *git.Session, entries []porcelain.Entry, contents map[string]string, absent []string) (commit string) {
+type saveOptions struct {
+	contents map[string]string // of the files that have been read, by path
+	exact    bool              // read a regular file even where git finds it as the index has it
+	absent   []string
+}
+
+func save(s *git.Session, entries []porcelain.Entry, options saveOptions) (commit string) {
 	// These are the file commands of git fast-import, for each of the two commits.
 	var staged, onDisk strings.Builder
 	var files []porcelain.Entry
@@ -64,11 +65,12 @@ func save(s *git.Session, entries []porcelain.Entry, contents map[string]string,
 			fmt.Fprintf(&staged, "M %s %s %s\n", index.Mode, index.ID, porcelain.QuotePath(e.Path))
 			isStaged[e.Path] = true
 		}
-		content, isRead := contents[e.Path]
+		held, isRead := options.contents[e.Path]
+		mustRead := options.exact && e.DiskMode.IsRegular()
 		switch {
-		case !e.Unstaged(): // the disk has what the index has
+		case !e.Unstaged() && !mustRead: // the disk has what the index has
 		case e.DiskMode.IsRegular() && isRead:
-			writeInline(&onDisk, e, content)
+			writeInline(&onDisk, e, held)
 		case e.DiskMode.IsRegular():
 			files = append(files, e)
 		case e.DiskMode == porcelain.ModeSymlink:
@@ -77,17 +79,16 @@ func save(s *git.Session, entries []porcelain.Entry, contents map[string]string,
 			}
 		}
 	}
-	store := s.ChangeCommand("hash-object", "-w", "--no-filters", "--stdin-paths")
-	ids := hashFiles(s, store, porcelain.Paths(files))
+	ids := content.Store(s, porcelain.Paths(files))
 	for _, e := range files {
 		fmt.Fprintf(&onDisk, "M %s %s %s\n", e.DiskMode, ids[e.Path], porcelain.QuotePath(e.Path))
 	}
-	if staged.Len()+onDisk.Len()+len(absent) == 0 {
+	if staged.Len()+onDisk.Len()+len(options.absent) == 0 {
 		return ""
 	}
 	message := []string{"Uncommitted content", ""}
 	var deletions strings.Builder // or the second commit would inherit the staged version
-	for _, name := range absent {
+	for _, name := range options.absent {
 		message = append(message, absentLabel+porcelain.QuotePath(name))
 		if isStaged[name] {
 			fmt.Fprintf(&deletions, "D %s\n", porcelain.QuotePath(name))
@@ -96,7 +97,7 @@ func save(s *git.Session, entries []porcelain.Entry, contents map[string]string,
 
 	// Through a symbolic ref, the save itself would overwrite a branch.
 	if s.SymbolicTarget(savedRef) != "" {
-		s.Refuse(errWouldLoseWork,
+		s.Refuse(refusal.WouldLoseWork,
 			"%s is a symbolic ref, so nothing can be saved there; ask the user to delete it", savedRef)
 	}
 	const commitFormat = "commit " + savedRef + "\nmark :%d\ncommitter gitflow <> now\ndata <<END\n%s\nEND\n%s\n"
@@ -114,25 +115,6 @@ func save(s *git.Session, entries []porcelain.Entry, contents map[string]string,
 func writeInline(script *strings.Builder, e porcelain.Entry, content string) {
 	fmt.Fprintf(script, "M %s inline %s\n", e.DiskMode, porcelain.QuotePath(e.Path))
 	fmt.Fprintf(script, "data %d\n%s\n", len(content), content)
-}
-
-// hashFiles returns the id that c, a hash-object --stdin-paths, gives each path.
-func hashFiles(s *git.Session, c toolbelt.Command, paths []string) map[string]string {
-	if len(paths) == 0 {
-		return nil
-	}
-	var input strings.Builder
-	for _, name := range paths {
-		input.WriteString(porcelain.QuotePath(name) + "\n")
-	}
-	c.MaxOutput = math.MaxInt // one id for each path
-	ids := map[string]string{}
-	for i, id := range porcelain.Split(s.Output(git.WithInput(c, input.String())), "\n") {
-		if i < len(paths) {
-			ids[paths[i]] = id
-		}
-	}
-	return ids
 }
 
 // linkTarget returns where a symbolic link points, which hash-object would follow.

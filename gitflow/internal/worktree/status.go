@@ -9,11 +9,11 @@ import (
 	"strings"
 
 	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/gitflow/internal/content"
 	"github.com/toolbelt/toolbelt/gitflow/internal/git"
+	"github.com/toolbelt/toolbelt/gitflow/internal/pathspec"
 	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
 )
-
-const errWouldLoseWork toolbelt.Code = "would_lose_work"
 
 // Status returns the tracked paths that differ from HEAD, in the index or on disk.
 func Status(s *git.Session) []porcelain.Entry {
@@ -45,7 +45,7 @@ func HiddenEdits(s *git.Session) []porcelain.Entry {
 			files = append(files, porcelain.Entry{Path: e.Path, Code: ".M", DiskMode: e.Mode, Index: e.Object})
 		}
 	}
-	ids := hashFiles(s, s.ReadCommand("hash-object", "--stdin-paths"), porcelain.Paths(files))
+	ids := content.IDs(s, porcelain.Paths(files))
 	return slices.DeleteFunc(files, func(e porcelain.Entry) bool { return ids[e.Path] == e.Index.ID })
 }
 
@@ -64,4 +64,59 @@ func setOf(names []string) map[string]bool {
 		set[name] = true
 	}
 	return set
+}
+
+// ReadStatus returns the status of what lies within paths.
+func ReadStatus(s *git.Session, paths pathspec.Set, options ...string) porcelain.Status {
+	args := slices.Concat([]string{"status", "--porcelain=v2", "-z", "--branch"}, options, paths.Args())
+	status, err := porcelain.ParseStatus(content.Read(s, s.ReadCommand(args...)))
+	s.Fail(err)
+	status.Entries = slices.DeleteFunc(status.Entries, func(e porcelain.Entry) bool {
+		return !paths.Holds(e.Path) && (e.From == "" || !paths.Holds(e.From))
+	})
+	status.Untracked = slices.DeleteFunc(status.Untracked, func(name string) bool { return !paths.Holds(name) })
+	return status
+}
+
+// StatusPaths returns every path that status names.
+func StatusPaths(status porcelain.Status) []string {
+	paths := slices.Clone(status.Untracked)
+	for _, e := range status.Entries {
+		paths = append(paths, e.Path)
+		if e.From != "" {
+			paths = append(paths, e.From)
+		}
+	}
+	return paths
+}
+
+// OpenSmallFolders puts its files in place of each new folder that has only a few.
+func OpenSmallFolders(s *git.Session, untracked []string) []string {
+	const few = 20
+	folders := pathspec.Set{}
+	for _, name := range untracked {
+		if folder, ok := strings.CutSuffix(name, "/"); ok {
+			folders[folder] = true
+		}
+	}
+	if len(folders) == 0 {
+		return untracked
+	}
+	files := content.List(s, append([]string{"--others", "--exclude-standard"}, folders.Args()...)...)
+	slices.Sort(files)
+
+	var opened []string
+	for _, name := range untracked {
+		start, _ := slices.BinarySearch(files, name)
+		end := start
+		for strings.HasSuffix(name, "/") && end < len(files) && strings.HasPrefix(files[end], name) {
+			end++
+		}
+		if start < end && end-start <= few {
+			opened = append(opened, files[start:end]...)
+		} else {
+			opened = append(opened, name)
+		}
+	}
+	return opened
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/toolbelt/toolbelt/gitflow/internal/content"
 	"github.com/toolbelt/toolbelt/gitflow/internal/git"
 	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
 )
@@ -94,7 +95,7 @@ func untrackedTargets(s *git.Session, f Footprint) []string {
 // hiddenWrites returns the files that assume-unchanged hides and that hold the step's version.
 func hiddenWrites(s *git.Session, f Footprint) []porcelain.Entry {
 	edits := HiddenEdits(s)
-	ids := hashFiles(s, s.ReadCommand("hash-object", "--stdin-paths"), porcelain.Paths(edits))
+	ids := content.IDs(s, porcelain.Paths(edits))
 	isWritten := map[string]bool{}
 	for _, c := range f.Written {
 		if id, ok := ids[c.Path]; ok && id == c.New.ID {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/toolbelt/toolbelt/gitflow/internal/git"
 	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
+	"github.com/toolbelt/toolbelt/gitflow/internal/refusal"
 )
 
 // listFolded lists what git does not track, ignored or not, with one line for a
@@ -19,7 +20,7 @@ var listFolded = []string{"ls-files", "-z", "--others", "--directory", "--no-emp
 func GuardUntracked(s *git.Session, f Footprint) {
 	inTheWay := InTheWay(s, f)
 	if len(inTheWay) > 0 {
-		s.Refuse(errWouldLoseWork,
+		s.Refuse(refusal.WouldLoseWork,
 			"this would overwrite %s, untracked or ignored here, so nothing ran; "+
 				"ask the user to move that aside, or if it is meant for git, commit it with git_commit",
 			git.QuoteSome(inTheWay))

@@ -1,0 +1,175 @@
+// Package branch does the work of git_branch_plan. For each action it drafts a command that
+// no setting can turn against the user, checks the repository, runs the command, and puts in
+// order what a failed one leaves. Each action has a file.
+package branch
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/gitflow/internal/git"
+	"github.com/toolbelt/toolbelt/gitflow/internal/policy"
+	"github.com/toolbelt/toolbelt/gitflow/internal/worktree"
+)
+
+// A Result is what came of a request. Its fields are those of gitflow.BranchResult.
+type Result struct {
+	Summary string   // what a step that succeeded did
+	Args    []string // for git; nil where the command was not reached
+	Notes   []string
+	Outcome git.Outcome
+
+	Branches   []Branch
+	Current    string
+	OldTip     string
+	Conflicted []string
+	Moved      []string
+	Pruned     []string
+	NewTags    []string
+	Saved      string
+	Truncated  bool
+}
+
+// Read carries out a valid list or current. A failure stays in g.
+func Read(g *policy.Guard, req Request) Result {
+	b := newRun(g, req)
+	b.result.Summary = b.read()
+	return *b.result
+}
+
+// A Plan is a request that has been checked against the repository.
+type Plan struct {
+	Question string // what a person approves
+	Basis    string // the command and the commits that the question is about
+	IsNoOp   bool   // git will find nothing to do
+
+	run  *run
+	step step
+}
+
+// Check makes the read-only checks for a valid request that changes something. A refusal stays in g.
+func Check(g *policy.Guard, req Request) Plan {
+	b := newRun(g, req)
+	found := b.check()
+	return Plan{
+		Question: found.question,
+		Basis:    strings.Join(b.draft.args(), " ") + " " + found.basis,
+		IsNoOp:   found.isNoOp,
+		run:      b,
+		step:     found,
+	}
+}
+
+// Apply runs the command. A failure stays in the guard that made the checks.
+func (p Plan) Apply() Result {
+	p.run.result.Summary = p.run.apply(p.step)
+	return *p.run.result
+}
+
+// A run is one pass through the checks of a [Request], and then its command.
+type run struct {
+	*policy.Guard
+	req    Request
+	draft  *draft
+	result *Result
+}
+
+func newRun(g *policy.Guard, req Request) *run {
+	return &run{Guard: g, req: req, draft: newDraft(req, g.Rules), result: &Result{Outcome: git.Outcome{ExitCode: -1}}}
+}
+
+// A step is what the checks of one action found.
+type step struct {
+	question string // what a person approves
+	basis    string // the commits that the question is about
+	isNoOp   bool   // git will find nothing to do
+
+	oldTip string      // of a branch that loses commits
+	files  *fileChange // nil where the step leaves the work tree alone
+
+	// describe says what the step did. It goes by commit ids and machine formats, since
+	// a hook can print anything.
+	describe func(after *git.Session, out toolbelt.Output) string
+
+	// explain, if set, returns the error for a command that exited with a failure, given
+	// git's own. It returns nil where the step did its work all the same.
+	explain func(after *git.Session, out toolbelt.Output, failure error) error
+}
+
+// check makes the read-only checks that the request needs, and makes the draft exact.
+func (b *run) check() step {
+	switch b.req.Action {
+	case ActionCreate:
+		return b.checkCreate()
+	case ActionSwitch:
+		return b.checkSwitch()
+	case ActionMerge:
+		return b.checkMerge()
+	case ActionRebase:
+		return b.checkRebase()
+	case ActionDelete:
+		return b.checkDelete()
+	case ActionPublish:
+		return b.checkPublish()
+	case ActionFetch:
+		return b.checkFetch()
+	}
+	return b.checkPick()
+}
+
+// apply runs the command, and returns what it did unless the session has failed.
+func (b *run) apply(step step) (summary string) {
+	var saved string
+	if step.files != nil && step.files.runsCommitHooks {
+		saved = worktree.Save(b.Session, step.files.edits)
+	}
+	if b.Err != nil {
+		return ""
+	}
+	args, settings := b.draft.forRun()
+	b.result.Args, b.result.Notes = args, b.draft.notes
+	command := git.WithSettings(b.ChangeCommand(args...), settings)
+	command.KeepEnd = true // git's verdict follows what the hooks print
+	out := b.Run(command)
+	b.result.Outcome = git.OutcomeOf(out)
+	b.result.Truncated = out.StdoutCut || out.StderrCut
+	// A failing hook can follow a step that took effect, so the tip is given either way.
+	b.result.OldTip = step.oldTip
+
+	// What has been done must be told, or put in order, even if the call has been ended.
+	after := b.Detached()
+	if b.Err != nil && step.files != nil {
+		b.Err = b.afterFailure(after, *step.files, out)
+	}
+	if saved != "" {
+		b.reportLostEdits(step.files.edits, saved)
+	}
+	if b.Err != nil && out.ExitCode > 0 && step.explain != nil {
+		b.Err = step.explain(b.Fresh(), out, b.Err)
+	}
+	if b.Err != nil {
+		return ""
+	}
+	summary = step.describe(after, out)
+	if after.Err != nil {
+		b.Fail(fmt.Errorf("the %s step ran, but its result could not be read: %w", b.req.Action, after.Err))
+	}
+	return summary
+}
+
+// noteOldTip says how to get back the commits that a branch has lost.
+func (b *run) noteOldTip() {
+	b.result.Notes = append(b.result.Notes, "To undo, create a branch with oldTip as base.")
+}
+
+// shortID abbreviates a commit id for a message.
+func shortID(id string) string { return id[:min(len(id), 12)] }
+
+// last returns the last of values, which for a setting is the one that counts, or "".
+func last(values []string) string {
+	if len(values) == 0 {
+		return ""
+	}
+	return values[len(values)-1]
+}

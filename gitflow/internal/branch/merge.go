@@ -1,0 +1,165 @@
+package branch
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/gitflow/internal/git"
+	"github.com/toolbelt/toolbelt/gitflow/internal/operation"
+	"github.com/toolbelt/toolbelt/gitflow/internal/policy"
+	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
+	"github.com/toolbelt/toolbelt/gitflow/internal/refusal"
+	"github.com/toolbelt/toolbelt/gitflow/internal/worktree"
+)
+
+func draftMerge(req Request) *draft {
+	return &draft{
+		settings: []string{noRecursion},
+		// An autostash that does not apply again exits 0 with the edits left in a stash.
+		options:  []string{"merge", "--no-edit", "--no-stat", "--no-autostash", "--no-overwrite-ignore"},
+		operands: []string{req.Branch},
+		checks:   "which ref the name means, that no setting drops a side, and " + nothingInTheWay,
+	}
+}
+
+func (b *run) checkMerge() step {
+	files := b.beginFileChange()
+	source := findStartPoint(b.Session, b.req.Branch)
+	settings := operation.ReadSettings(b.Session)
+	options := b.harmlessMergeOptions(files.branch, settings)
+
+	var bases []string
+	if files.head == "" {
+		files.footprint.Written = worktree.CheckoutChanges(b.Session, source.id)
+	} else {
+		bases = porcelain.Split(b.LookUp("merge-base", "--all", files.head, source.id), "\n") // with none, git refuses
+	}
+	isMerged := slices.Contains(bases, source.id)
+	canFastForward := slices.Contains(bases, files.head)
+	// A tag, --no-ff and merge.ff can each make a true merge of a fast-forward.
+	fastForward := canFastForward && source.kind != kindTag && !slices.Contains(options, "--no-ff") &&
+		b.Output(b.ReadCommand("config", "--type=bool", "merge.ff"), 1, 128) != "false\n" // "only" is no bool
+
+	if b.IsLocked(files.branch) {
+		if source.id != upstreamOf(b.Session, files.branch).id || !canFastForward && !isMerged {
+			b.Fail(policy.ErrLocked(files.branch))
+		}
+		fastForward = true
+	}
+
+	if fastForward {
+		b.draft.options = append(b.draft.options, "--ff-only")
+	}
+	if !isUnambiguous(b.Session, source) {
+		b.draft.operands = []string{source.ref}
+		b.draft.options = append(b.draft.options, "-m", b.mergeMessage(source, files.branch))
+	}
+	b.draft.settings = append(b.draft.settings, settings.ShowBase()...)
+	if settings.DropsASide() {
+		b.draft.settings = append(b.draft.settings, "pull.twohead=recursive")
+	}
+
+	if !isMerged {
+		for _, base := range bases {
+			files.footprint.Written = append(files.footprint.Written, worktree.Changes(b.Session, base, source.id)...)
+			files.footprint.Ours = append(files.footprint.Ours, worktree.Changes(b.Session, base, files.head)...)
+		}
+		files.runsCommitHooks = !fastForward
+		b.guardMerge(files, fastForward)
+	}
+
+	into := files.place()
+	return step{
+		question: fmt.Sprintf("Merge %s into %s.", source.name, into),
+		basis:    files.branch + " " + files.head + " " + source.id,
+		isNoOp:   isMerged,
+		files:    files,
+		describe: func(after *git.Session, _ toolbelt.Output) string {
+			switch after.CommitID("HEAD") {
+			case files.head:
+				return fmt.Sprintf("%s is already merged into %s, so nothing changed%s",
+					source.name, into, source.asLastFetched())
+			case source.id:
+				return fmt.Sprintf("fast-forwarded %s to %s", into, source.name)
+			}
+			return fmt.Sprintf("merged %s into %s", source.name, into)
+		},
+	}
+}
+
+// mergeMessage returns the message that git would give the short name.
+func (b *run) mergeMessage(source startPoint, into string) string {
+	message := fmt.Sprintf("Merge %s '%s'", source.kind, source.name)
+	if into == "" || into == cmp.Or(b.Rules.DefaultBranch, policy.UsualTrunk) {
+		return message
+	}
+	return message + " into " + into
+}
+
+var keptMergeOptions = []string{
+	"--ff", "--no-ff", "--ff-only", "--log", "--no-log", "--signoff", "-S", "--gpg-sign", "--verify-signatures",
+}
+
+// harmlessMergeOptions overrides the mergeOptions of a branch, and returns those that stay.
+// They can hold -s ours, which drops the other side, or --squash.
+func (b *run) harmlessMergeOptions(branch string, settings operation.Settings) []string {
+	key := "branch." + cmp.Or(branch, "HEAD") + ".mergeoptions"
+	options := strings.Fields(last(settings[key]))
+	if len(options) == 0 {
+		return nil
+	}
+	if strings.Contains(branch, "=") {
+		b.Refuse(refusal.InvalidBranch,
+			"the mergeOptions of %s cannot be overridden, since its name holds =; ask the user to merge",
+			git.Quote(branch))
+	}
+	options = slices.DeleteFunc(options, func(option string) bool { return !slices.Contains(keptMergeOptions, option) })
+	b.draft.settings = append(b.draft.settings, key+"="+strings.Join(options, " "))
+	return options
+}
+
+// guardMerge refuses a merge, pick or revert that uncommitted work is in the way of. Git
+// would refuse edits too, but a true merge only after a hard reset, from which it puts back
+// no more than a stash can hold. Anything staged is in the way of all but a fast-forward.
+func (b *run) guardMerge(files *fileChange, fastForward bool) {
+	files.footprint.Missing = porcelain.MissingPaths(files.edits)
+	touched := map[string]bool{}
+	for _, c := range files.footprint.Written {
+		touched[c.OldPath] = true
+		touched[c.Path] = true
+	}
+	for _, c := range files.footprint.Ours {
+		touched[c.Path] = touched[c.Path] || touched[c.OldPath]
+	}
+	inTheWay := porcelain.Paths(porcelain.Filter(files.edits, func(e porcelain.Entry) bool {
+		return e.Staged() && !fastForward || touched[e.Path] && e.DiskMode != porcelain.ModeSubmodule
+	}))
+	if len(inTheWay) > 0 {
+		b.Refuse(refusal.WouldLoseWork, "uncommitted changes to %s are in the way of the %s; %s",
+			git.QuoteSome(inTheWay), b.req.Action, clearEditsFirst)
+	}
+	if !fastForward {
+		if hidden := porcelain.Paths(worktree.HiddenEdits(b.Session)); len(hidden) > 0 {
+			b.Refuse(refusal.WouldLoseWork,
+				"a %s can discard the edits to %s, which assume-unchanged hides; ask the user to clear that flag",
+				b.req.Action, git.QuoteSome(hidden))
+		}
+	}
+	worktree.GuardUntracked(b.Session, files.footprint)
+}
+
+// adaptReplay overrides the settings that would make a rebase, pick or revert lose something.
+func (d *draft) adaptReplay(s operation.Settings) {
+	d.settings = append(d.settings, s.ShowBase()...)
+	// commit.cleanup=strip drops the lines of a message that start with #.
+	if s["commit.cleanup"] != nil {
+		d.settings = append(d.settings, "commit.cleanup=verbatim")
+	}
+	// These commands take the first pull.twohead, so only their own option overrides it.
+	if s.DropsASide() {
+		d.options = append(d.options, "--strategy=recursive")
+	}
+}

@@ -1,0 +1,106 @@
+package branch
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/gitflow/internal/git"
+	"github.com/toolbelt/toolbelt/gitflow/internal/operation"
+	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
+	"github.com/toolbelt/toolbelt/gitflow/internal/refname"
+	"github.com/toolbelt/toolbelt/gitflow/internal/worktree"
+)
+
+// draftPick drafts a cherry-pick or a revert.
+func draftPick(req Request) *draft {
+	return &draft{
+		settings: []string{noRecursion},
+		options:  []string{string(req.Action), "--no-edit"},
+		operands: []string{req.Branch},
+		checks:   "which commit the name means, that no setting drops a side, and " + nothingInTheWay,
+	}
+}
+
+// checkPick checks a cherry-pick or a revert. Either is a merge whose base and other side
+// are a commit and its parent.
+func (b *run) checkPick() step {
+	files := b.beginFileChange()
+	b.GuardLocked(files.branch)
+	if files.head == "" {
+		b.Refuse(toolbelt.ErrNotFound, "the current branch has no commit yet; make one with git_commit first")
+	}
+	commit := b.namedCommit(b.req.Branch)
+	parents, subject := b.parentsAndSubject(commit)
+	b.draft.operands = []string{commit}
+	if len(parents) > 1 {
+		b.draft.options = append(b.draft.options, "--mainline=1")
+		b.draft.notes = append(b.draft.notes, "The commit is a merge, so its change is taken against its first parent.")
+	}
+	settings := operation.ReadSettings(b.Session)
+	b.draft.adaptReplay(settings)
+	// revert.reference leaves a placeholder as the subject, for an editor to replace.
+	if settings["revert.reference"] != nil {
+		b.draft.settings = append(b.draft.settings, "revert.reference=false")
+	}
+
+	if len(parents) == 0 {
+		parents = []string{b.EmptyTree()}
+	}
+	base, side := parents[0], commit
+	question, done := "Copy the commit %s %s to %s.", "copied %s %s to %s as %s"
+	if b.req.Action == ActionRevert {
+		base, side = side, base
+		question, done = "Revert the commit %s %s on %s.", "reverted %s %s on %s with %s"
+	}
+	files.footprint = worktree.Footprint{
+		Written: worktree.Changes(b.Session, base, side),
+		Ours:    worktree.Changes(b.Session, base, files.head),
+	}
+	files.runsCommitHooks = true
+	b.guardMerge(files, false)
+
+	return step{
+		question: fmt.Sprintf(question, shortID(commit), git.Quote(subject), files.place()),
+		basis:    files.branch + " " + files.head,
+		files:    files,
+		describe: func(after *git.Session, _ toolbelt.Output) string {
+			head := after.CommitID("HEAD")
+			if head == files.head {
+				return fmt.Sprintf("%s is already as the %s of %s would leave it, so nothing changed",
+					files.place(), b.req.Action, shortID(commit))
+			}
+			return fmt.Sprintf(done, shortID(commit), git.Quote(subject), files.place(), shortID(head))
+		},
+	}
+}
+
+// namedCommit returns the id of the commit that a name which passed CheckCommit means.
+func (b *run) namedCommit(name string) string {
+	start, stepsBack := refname.CutStepsBack(name)
+	if start != "HEAD" {
+		start = findStartPoint(b.Session, start).id
+	}
+	id := b.CommitID(start + stepsBack)
+	if id == "" {
+		b.Refuse(toolbelt.ErrNotFound, "%s names no commit; git_log lists them", git.Quote(name))
+	}
+	return id
+}
+
+func (b *run) parentsAndSubject(commit string) (parents []string, subject string) {
+	out := b.Read("rev-list", "--max-count=1", "--encoding=UTF-8", "--format=%P%n%s", commit, "--")
+	lines := strings.Split(out, "\n") // the first is "commit ID"
+	if len(lines) < 3 {
+		return nil, ""
+	}
+	return strings.Fields(lines[1]), lines[2]
+}
+
+// cameOutEmpty reports whether a pick or revert failed only for having nothing to commit,
+// given the status after it. Git exits with 128 where it could not start.
+func (b *run) cameOutEmpty(out toolbelt.Output, entries []porcelain.Entry) bool {
+	isPick := b.req.Action == ActionCherryPick || b.req.Action == ActionRevert
+	return isPick && out.ExitCode == 1 && !slices.ContainsFunc(entries, porcelain.Entry.Staged)
+}

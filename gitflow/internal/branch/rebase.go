@@ -1,0 +1,70 @@
+package branch
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/gitflow/internal/git"
+	"github.com/toolbelt/toolbelt/gitflow/internal/operation"
+	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
+	"github.com/toolbelt/toolbelt/gitflow/internal/refusal"
+	"github.com/toolbelt/toolbelt/gitflow/internal/worktree"
+	"github.com/toolbelt/toolbelt/internal/text"
+)
+
+func draftRebase(req Request, base string) *draft {
+	return &draft{
+		// rebase.updateRefs rewrites every branch on the way, develop included.
+		settings: []string{noRecursion, "rebase.updateRefs=false"},
+		// The other backend records nothing until it fails, so once stopped it could not be aborted.
+		options:  []string{"rebase", "--merge", "--no-autostash", "--no-fork-point"},
+		operands: []string{base, req.Branch}, // a full ref for the branch would detach HEAD
+		checks:   "which ref base names, that the branch is no symbolic ref, and " + nothingInTheWay,
+	}
+}
+
+func (b *run) checkRebase() step {
+	branch := b.req.Branch
+	tip := b.existingBranchTip()
+	files := b.beginFileChange()
+	base := findStartPoint(b.Session, b.baseName())
+	b.draft.operands = []string{base.ref, branch}
+	b.draft.adaptReplay(operation.ReadSettings(b.Session))
+
+	commits := b.List("rev-list", base.id+".."+tip, "--")
+	files.footprint = worktree.Footprint{
+		Written: slices.Concat(
+			worktree.CheckoutChanges(b.Session, base.id),
+			worktree.CheckoutChanges(b.Session, tip),
+			worktree.CommitChanges(b.Session, commits),
+		),
+		Ours: worktree.Changes(b.Session, tip, base.id),
+	}
+	worktree.GuardUntracked(b.Session, files.footprint)
+
+	count := text.Count(strings.Count(commits, "\n"), "commit", "commits")
+	return step{
+		question: fmt.Sprintf("Rebase the branch %s, with %s, onto %s.", branch, count, base.name),
+		basis:    tip + " " + base.id,
+		oldTip:   tip,
+		files:    files,
+		describe: func(after *git.Session, _ toolbelt.Output) string {
+			if after.CommitID("HEAD") == tip {
+				b.result.OldTip = ""
+				return fmt.Sprintf("%s is already based on %s, and is checked out%s",
+					branch, base.name, base.asLastFetched())
+			}
+			b.noteOldTip()
+			return fmt.Sprintf("rebased %s onto %s, and left it checked out", branch, base.name)
+		},
+		explain: func(_ *git.Session, _ toolbelt.Output, failure error) error {
+			isEdit := func(e porcelain.Entry) bool { return e.Staged() || e.DiskMode != porcelain.ModeSubmodule }
+			if slices.ContainsFunc(files.edits, isEdit) {
+				return refusal.Advise(failure, "a rebase needs a clean work tree, so "+clearEditsFirst)
+			}
+			return failure
+		},
+	}
+}

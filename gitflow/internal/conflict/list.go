@@ -1,0 +1,176 @@
+package conflict
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/gitflow/internal/git"
+	"github.com/toolbelt/toolbelt/gitflow/internal/markers"
+	"github.com/toolbelt/toolbelt/gitflow/internal/patch"
+	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
+	"github.com/toolbelt/toolbelt/gitflow/internal/vet"
+)
+
+// A Listing is conflicted files, of which a page shows Files[Start:End].
+type Listing struct {
+	Files      []Listed
+	Start, End int
+	Next       int // the offset of the files after End, if there are any
+
+	OursLabel, TheirsLabel string
+	Notes                  []string
+}
+
+// A Listed is one conflicted file. Only those on the page have Hunks and Change.
+type Listed struct {
+	Path   string
+	Stages int // the sum of 1 for the base, 2 for ours and 4 for theirs
+	Blocks int
+	Hint   string // empty where the usual one for its stages holds
+	Hunks  []Hunk
+	Change string // what one side changed, where the other deleted the file
+}
+
+// A Hunk has its secrets hidden, and converts to a gitflow.Hunk.
+type Hunk struct {
+	ID        int
+	StartLine int
+	EndLine   int
+	Before    string
+	Ours      string
+	Base      string
+	Theirs    string
+	After     string
+}
+
+// Unread lists all the conflicted entries, without what the files hold.
+func Unread(entries []porcelain.Entry) Listing {
+	files := make([]Listed, len(entries))
+	for i, e := range entries {
+		files[i] = Listed{Path: e.Path, Stages: max(slices.Index(codes, e.Code), 0)}
+	}
+	return Listing{Files: files, End: len(files)}
+}
+
+// List reads the conflicted entries of snap, and lists at most maxFiles from the hunk at
+// offset on. A file with no hunk counts as one. A failure stays in s.
+func List(s *git.Session, snap Snapshot, entries []porcelain.Entry, offset, maxFiles int) Listing {
+	if s.Err != nil {
+		return Listing{}
+	}
+	var notes []string
+	files := loadToShow(s, entries)
+	tooLarge := errors.Is(s.Err, toolbelt.ErrTooLarge)
+	if tooLarge {
+		s.Err = nil
+		notes = append(notes, "Hunks are left out and blocks not counted, since the files are too large to read "+
+			"together; ask for one path at a time.")
+	}
+	listing := Unread(entries)
+	conflicts := listing.Files
+	for i, f := range files {
+		c := &conflicts[i]
+		c.Blocks = len(f.Hunks)
+		bothHaveIt := f.Code == BothModified || f.Code == BothAdded
+		if bothHaveIt && c.Blocks == 0 && !tooLarge && !f.WideOnDisk {
+			c.Hint = "It has no hunk: stage it if it was settled by hand, or else take a side whole."
+		}
+	}
+
+	first, skipped := 0, 0
+	for first < len(conflicts) && skipped+conflicts[first].pageItems() <= offset {
+		skipped += conflicts[first].pageItems()
+		first++
+	}
+	if first == len(conflicts) && offset > 0 {
+		s.Refuse(toolbelt.ErrInvalidArguments,
+			"offset %d is past the last hunk, as it is once hunks are settled; call again with offset 0", offset)
+		return listing
+	}
+	end := min(first+maxFiles, len(conflicts))
+	next := skipped
+	for i := first; i < end; i++ {
+		f, c := files[i], &conflicts[i]
+		next += c.pageItems()
+		c.Hunks = shownHunks(f)
+		c.Change = changeOfSurvivor(s, f.Entry)
+		if len(f.Hunks) > 0 {
+			listing.OursLabel = cmp.Or(listing.OursLabel, git.MaskCredentials(f.Hunks[0].OursLabel))
+			listing.TheirsLabel = cmp.Or(listing.TheirsLabel, git.MaskCredentials(f.Hunks[0].TheirsLabel))
+		}
+		if slices.ContainsFunc(f.Hunks, func(h markers.Hunk) bool { return h.Unclear }) {
+			notes = append(notes, "In "+git.Quote(f.Path)+" a hunk holds several ======= lines, "+
+				"so its sides may be divided at the wrong one.")
+		}
+		if f.WideOnDisk {
+			notes = append(notes, "The hunks of "+git.Quote(f.Path)+" cannot be read in its working-tree-encoding.")
+		}
+	}
+	if offset > skipped {
+		conflicts[first].Hunks = conflicts[first].Hunks[offset-skipped:]
+	}
+	if end < len(conflicts) {
+		listing.Next = next
+	}
+	listing.Start, listing.End = first, end
+	if snap.Record.Interrupted(s) {
+		notes = append(notes, "The "+string(snap.Operation)+" was interrupted in the middle of a step; "+
+			"abort it with git_resolve, and start it again.")
+	}
+	listing.Notes = notes
+	return listing
+}
+
+// pageItems returns how much c counts in an offset.
+func (c Listed) pageItems() int { return max(c.Blocks, 1) }
+
+func shownHunks(f File) []Hunk {
+	hunks := make([]Hunk, len(f.Hunks))
+	for i, h := range f.Hidden(vet.HiderFor(f.Path)) {
+		hunks[i] = Hunk{
+			ID:        h.ID,
+			StartLine: h.StartLine,
+			EndLine:   h.EndLine,
+			Before:    h.Before,
+			Ours:      h.Ours,
+			Base:      h.Base,
+			Theirs:    h.Theirs,
+			After:     h.After,
+		}
+	}
+	return hunks
+}
+
+// changeOfSurvivor returns what one side changed in a file that the other deleted, or "".
+func changeOfSurvivor(s *git.Session, e porcelain.Entry) string {
+	base, survivor := e.Conflict.Base, e.Conflict.Ours
+	switch e.Code {
+	case DeletedByThem:
+	case DeletedByUs:
+		survivor = e.Conflict.Theirs
+	default:
+		return ""
+	}
+	if base.Mode == porcelain.ModeSubmodule || survivor.Mode == porcelain.ModeSubmodule {
+		return "The submodule has moved to " + survivor.ID + ".\n"
+	}
+	if base.ID == survivor.ID {
+		return "The file was renamed or changed its mode; its content is the same.\n"
+	}
+	diff := s.List(slices.Concat(
+		[]string{"-c", "diff.suppressBlankEmpty=false", "diff", "--text"}, patch.WholeFile,
+		[]string{base.ID, survivor.ID, "--"})...)
+	for _, versions := range patch.Split(diff) { // there is one
+		if versions.IsBinary() {
+			return "The file is binary.\n"
+		}
+		const contextLines = 2
+		change := porcelain.Change{OldPath: e.Path, Path: e.Path, Old: base, New: survivor}
+		_, hunks, _ := strings.Cut(versions.Hide(vet.HiderFor(e.Path)).Format(change, contextLines), "\n@@ ")
+		return "@@ " + hunks
+	}
+	return ""
+}

@@ -1,0 +1,129 @@
+// Package diff does the work of git_diff. It settles the two sides, leaves out the files that
+// nobody reviews, hides secrets, and cuts the patch into pages that fit a budget.
+package diff
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/gitflow/internal/compare"
+	"github.com/toolbelt/toolbelt/gitflow/internal/git"
+	"github.com/toolbelt/toolbelt/gitflow/internal/pathspec"
+	"github.com/toolbelt/toolbelt/gitflow/internal/worktree"
+)
+
+// A Request converts from a gitflow.DiffRequest.
+type Request struct {
+	From      string
+	To        string
+	MergeBase bool
+	Staged    bool
+	Paths     []string
+	Context   *int
+	Offset    int64
+}
+
+// A Page has the fields of a gitflow.Diff.
+type Page struct {
+	Count     int
+	Added     int
+	Removed   int
+	Files     []File
+	Patch     string
+	Truncated bool
+	Next      int64
+}
+
+// A File is one changed file. Its JSON, by which a page is measured, is that of a gitflow.DiffFile.
+type File struct {
+	Path    string   `json:"path"`
+	From    string   `json:"from,omitzero"` // its path before a rename
+	Added   int      `json:"added,omitzero"`
+	Removed int      `json:"removed,omitzero"`
+	Omitted omission `json:"omitted,omitzero"`
+}
+
+// An omission is why a file is counted but not in the patch.
+type omission string
+
+// The reasons to leave a file out of a patch.
+const (
+	omittedBinary     omission = "binary"
+	omittedLock       omission = "lock"
+	omittedGenerated  omission = "generated"
+	omittedMinified   omission = "minified"
+	omittedConflicted omission = "conflicted" // the index holds no one version of it
+	omittedRepository omission = "repository" // it is an untracked repository
+)
+
+// Read returns the page at req.Offset, within budget bytes of JSON. A failure stays in s.
+func Read(s *git.Session, req Request, paths pathspec.Set, budget int) Page {
+	s.EnterWorkTree()
+	sides := sidesOf(s, req)
+	files := compare.List(s, sides, paths)
+	worktree.GuardKnown(s, paths, comparedPaths(files), sides.From, sides.To)
+
+	p := newPager(s, newView(s, req, paths, sides), files, budget)
+	p.fill(req.Offset)
+	return p.Page
+}
+
+func sidesOf(s *git.Session, req Request) compare.Sides {
+	var from, to compare.Revision
+	if req.To != "" {
+		to = compare.LookUpRevision(s, "to", req.To)
+	}
+	switch {
+	case req.From != "" && (req.From != "HEAD" || req.MergeBase):
+		from = compare.LookUpRevision(s, "from", req.From)
+	case req.From == "" && to.FirstParent != "":
+		from.ID = s.CommitID(to.FirstParent)
+		if from.ID == "" {
+			s.Refuse(toolbelt.ErrNotFound,
+				"this shallow clone lacks the parent of %s, so its changes are unknown; give from", git.Quote(req.To))
+		}
+	case req.From == "HEAD" || req.To == "":
+		from.ID = s.CommitID("HEAD")
+	}
+
+	if req.MergeBase {
+		from.ID = s.LookUp("merge-base", from.ID, cmp.Or(to.ID, "HEAD"))
+		if from.ID == "" {
+			s.Refuse(toolbelt.ErrNotFound, "%s and %s share no commit here, as in a shallow clone; leave mergeBase out",
+				git.Quote(req.From), git.Quote(cmp.Or(req.To, "HEAD")))
+		}
+	}
+	if from.ID == "" { // nothing comes before the first commit
+		from.ID = s.EmptyTree()
+	}
+	return compare.Sides{From: from.ID, To: to.ID, Staged: req.Staged, PartialFrom: from.Save, PartialTo: to.Save}
+}
+
+func comparedPaths(files []compare.File) []string {
+	paths := make([]string, 0, len(files))
+	for _, file := range files {
+		paths = append(paths, file.Path)
+		if file.OldPath != file.Path {
+			paths = append(paths, file.OldPath)
+		}
+	}
+	return paths
+}
+
+// smallFirst moves the files of more than that many changed lines to the end, so that
+// they do not hold up the others.
+func smallFirst(files []compare.File, lines int) []compare.File {
+	small := slices.DeleteFunc(slices.Clone(files), func(file compare.File) bool { return file.Lines() > lines })
+	large := slices.DeleteFunc(files, func(file compare.File) bool { return file.Lines() <= lines })
+	slices.SortStableFunc(large, func(a, b compare.File) int { return a.Lines() - b.Lines() })
+	return append(small, large...)
+}
+
+func entryOf(file compare.File, omitted omission) File {
+	entry := File{Path: pathspec.Show(file.Path), Added: file.Added, Removed: file.Removed, Omitted: omitted}
+	if file.OldPath != file.Path {
+		entry.From = pathspec.Show(file.OldPath)
+	}
+	return entry
+}

@@ -1,0 +1,161 @@
+package diff
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/toolbelt/toolbelt/gitflow/internal/compare"
+	"github.com/toolbelt/toolbelt/gitflow/internal/content"
+	"github.com/toolbelt/toolbelt/gitflow/internal/git"
+	"github.com/toolbelt/toolbelt/gitflow/internal/patch"
+	"github.com/toolbelt/toolbelt/gitflow/internal/pathspec"
+	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
+	"github.com/toolbelt/toolbelt/gitflow/internal/vet"
+	"github.com/toolbelt/toolbelt/internal/secret"
+)
+
+// A view decides what a model is shown of each file in a diff.
+type view struct {
+	session *git.Session
+	sides   compare.Sides
+	named   pathspec.Set
+	context int
+
+	prepared   map[string]bool // the files whose attributes are known
+	attributes map[content.Attribute]string
+
+	// losesEnvFile reports whether the whole diff, within the paths or not, takes a .env
+	// file away.
+	losesEnvFile func() bool
+}
+
+// A shownFile has a patch, or a reason for none.
+type shownFile struct {
+	patch   string
+	omitted omission
+}
+
+// The attributes that bear on a diff.
+const (
+	attributeDiff      = "diff"
+	attributeGenerated = "linguist-generated"
+)
+
+func newView(s *git.Session, req Request, paths pathspec.Set, sides compare.Sides) *view {
+	const usualContext, mostContext = 3, 1 << 24
+	v := &view{
+		session:    s,
+		sides:      sides,
+		named:      paths,
+		context:    usualContext,
+		prepared:   map[string]bool{},
+		attributes: map[content.Attribute]string{},
+	}
+	if req.Context != nil {
+		v.context = min(*req.Context, mostContext)
+	}
+	v.losesEnvFile = sync.OnceValue(func() bool {
+		changes := compare.Tracked(s, sides, pathspec.Of(pathspec.All))
+		return slices.ContainsFunc(changes, func(c porcelain.Change) bool {
+			return c.Status == 'D' && vet.HoldsEnvValues(c.Path)
+		})
+	})
+	return v
+}
+
+// prepare looks up the attributes of files.
+func (v *view) prepare(files []compare.File) {
+	var paths []string
+	for _, file := range files {
+		if !v.prepared[file.Path] {
+			paths = append(paths, file.Path)
+		}
+		v.prepared[file.Path] = true
+	}
+	maps.Copy(v.attributes, content.AttributeValues(v.session, paths, attributeDiff, attributeGenerated))
+}
+
+func (v *view) attribute(file compare.File, name string) string {
+	return v.attributes[content.Attribute{Path: file.Path, Name: name}]
+}
+
+// isWanted reports whether file is to be shown whatever it looks like.
+func (v *view) isWanted(file compare.File) bool {
+	generated := v.attribute(file, attributeGenerated)
+	return v.named[file.Path] || v.named[file.OldPath] || generated == "false" || generated == "unset"
+}
+
+// omissionByName returns the reason to leave out a prepared file without reading it.
+func (v *view) omissionByName(file compare.File) omission {
+	// Projects turn the attribute off for text that nobody reviews, and git calls it binary.
+	markedBinary := v.attribute(file, attributeDiff) == "unset"
+	generated := v.attribute(file, attributeGenerated)
+	switch {
+	case file.Status == 'U':
+		return omittedConflicted
+	case file.Untracked && file.New.Mode == porcelain.ModeSubmodule:
+		return omittedRepository
+	case file.Binary && (file.Untracked || !markedBinary || !v.named[file.Path]):
+		return omittedBinary
+	case v.isWanted(file), file.Lines() == 0:
+		return ""
+	case patch.IsLockFile(file.Path):
+		return omittedLock
+	case patch.HasMinifiedName(file.Path):
+		return omittedMinified
+	case generated == "set" || generated == "true" || markedBinary || patch.HasGeneratedName(file.Path):
+		return omittedGenerated
+	}
+	return ""
+}
+
+// render returns what is shown of each of files.
+func (v *view) render(files []compare.File) []shownFile {
+	v.prepare(files)
+	shown := make([]shownFile, len(files))
+	var toRead []compare.File
+	var places []int
+	for i, file := range files {
+		shown[i].omitted = v.omissionByName(file)
+		if shown[i].omitted == "" {
+			toRead = append(toRead, file)
+			places = append(places, i)
+		}
+	}
+	for i, versions := range compare.Patches(v.session, v.sides, toRead) {
+		shown[places[i]] = v.show(toRead[i], versions)
+	}
+	return shown
+}
+
+func (v *view) show(file compare.File, versions patch.File) shownFile {
+	switch {
+	case versions.IsBinary():
+		return shownFile{omitted: omittedBinary}
+	case v.isWanted(file):
+	case versions.LooksGenerated():
+		return shownFile{omitted: omittedGenerated}
+	case versions.LooksMinified(file.Path):
+		return shownFile{omitted: omittedMinified}
+	}
+	hide := vet.HiderFor(file.Path)
+	if v.isEnvFile(file, versions) {
+		hide = secret.HideEnvValues
+	}
+	text := versions.Hide(hide).Format(file.Change, v.context)
+	return shownFile{patch: strings.ToValidUTF8(text, "\uFFFD")}
+}
+
+var assignment = regexp.MustCompile(`^\x{FEFF}?(export )?[\w.-]+ ?=`)
+
+// isEnvFile also knows one that has moved where git does not see a rename: it is not
+// staged, it was edited much, or the paths leave its old name out.
+func (v *view) isEnvFile(file compare.File, versions patch.File) bool {
+	if vet.HoldsEnvValues(file.Path) || vet.HoldsEnvValues(file.OldPath) {
+		return true
+	}
+	return file.Status == 'A' && assignment.MatchString(versions.FirstLine()) && v.losesEnvFile()
+}

@@ -1,0 +1,145 @@
+// Package refname checks the names of branches, tags, commits and remotes before they go
+// into an argv, and matches them against patterns. It runs no command.
+package refname
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+
+	"github.com/toolbelt/toolbelt/gitflow/internal/git"
+	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
+	"github.com/toolbelt/toolbelt/gitflow/internal/refusal"
+	"github.com/toolbelt/toolbelt/internal/fault"
+)
+
+// The folders of refs.
+const (
+	Heads   = "refs/heads/"
+	Tags    = "refs/tags/"
+	Remotes = "refs/remotes/"
+
+	// MaxLength keeps a name, revision or path well within any system's argv.
+	MaxLength = 4096
+)
+
+// BrokenRule returns why git check-ref-format --branch refuses name, or "".
+func BrokenRule(name string) string {
+	// go-git accepts HEAD and refuses a component that is exactly @; git does the opposite.
+	mended := strings.ReplaceAll(name, "@", "@a")
+	switch {
+	case name == "":
+		return "it is empty; name the branch"
+	case name == "HEAD":
+		return "HEAD stands for whatever is checked out; name the branch itself"
+	case name[0] == '-':
+		return "a leading - would be read as an option"
+	case strings.Contains(name, "@{") || strings.Contains(name, ".."):
+		return "it cannot hold .. or @{"
+	case plumbing.NewBranchReferenceName(mended).Validate() == nil:
+		return ""
+	case strings.ContainsAny(name, ` ~^:?*[\`) || hasControl(name):
+		return `it cannot hold a space, a control character or any of ~ ^ : ? * [ \`
+	}
+	return "it cannot end with a dot, and no part between slashes can be empty, start with a dot or end with .lock"
+}
+
+// Check refuses a branch name that is invalid, or that git could take for another ref.
+// The message calls it field.
+func Check(field, name string) error {
+	rule := BrokenRule(name)
+	first, _, nested := strings.Cut(porcelain.FoldCase(name), "/")
+	switch {
+	case rule != "":
+	case len(name) > MaxLength:
+		rule = "it is over the limit of 4096 bytes"
+	case name == "@": // @ is HEAD, which may be main
+		rule = "@ stands for whatever is checked out; name the branch itself"
+	case name[0] == '+': // +main force-pushes without force
+		rule = "a leading + would force a push"
+	case nested && slices.Contains([]string{"refs", "heads", "tags", "remotes"}, first): // heads/main is main
+		rule = "give the short name, without refs/, heads/, tags/ or remotes/"
+	default:
+		return nil
+	}
+	return fault.New(refusal.InvalidBranch, "%s %s is refused: %s", field, git.Quote(name), rule)
+}
+
+// CheckRemote refuses what git could take for an option, a path or a URL.
+func CheckRemote(remote string) error {
+	// An = would end the key of a setting that overrides the remote's own.
+	if BrokenRule(remote) != "" || !IsWord(remote) || strings.Contains(remote, "=") {
+		return fault.New(refusal.InvalidRemote,
+			"%s is not a remote's name; give a configured one, such as origin, not a path or URL", git.Quote(remote))
+	}
+	return nil
+}
+
+// CheckStart is Check for what a step starts from or takes in, which may be a commit.
+func CheckStart(field, name string) error {
+	err := Check(field, name)
+	if _, stepsBack := CutStepsBack(name); stepsBack != "" || name == "HEAD" {
+		return refusal.Advise(err, "or give the commit's id, which git_log shows")
+	}
+	return err
+}
+
+// CheckCommit is Check for the commit of a pick or revert. That may also be HEAD,
+// and may end in steps back to an ancestor.
+func CheckCommit(name string) error {
+	start, stepsBack := CutStepsBack(name)
+	onlyStepsBack := strings.Trim(stepsBack, "~^0123456789") == ""
+	switch {
+	case name == "" || strings.Contains(name, "..") || len(name) > MaxLength || !onlyStepsBack:
+		return fault.New(refusal.InvalidBranch,
+			"%s is not one commit; give in branch an id, a branch or tag, or a name such as HEAD~1", git.Quote(name))
+	case start == "HEAD":
+		return nil
+	}
+	return Check("branch", start)
+}
+
+// CutStepsBack cuts main~2 into main and ~2.
+func CutStepsBack(name string) (start, stepsBack string) {
+	if i := strings.IndexAny(name, "~^"); i > 0 {
+		return name[:i], name[i:]
+	}
+	return name, ""
+}
+
+// IsWord reports whether git takes s for one operand, and never for an option.
+func IsWord(s string) bool {
+	return len(s) <= MaxLength && !strings.HasPrefix(s, "-") && !hasControl(s)
+}
+
+func hasControl(s string) bool {
+	return strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r == 0x7f })
+}
+
+// Match reports whether s fits pattern, in which * stands for any text.
+func Match(pattern, s string) bool {
+	part, pattern, starred := strings.Cut(pattern, "*")
+	s, ok := strings.CutPrefix(s, part)
+	if !starred {
+		return ok && s == ""
+	}
+	for ok {
+		part, pattern, starred = strings.Cut(pattern, "*")
+		if !starred {
+			return strings.HasSuffix(s, part)
+		}
+		_, s, ok = strings.Cut(s, part)
+	}
+	return false
+}
+
+// FetchedInto returns the local ref to which refspec maps ref, or "".
+func FetchedInto(refspec, ref string) string {
+	source, destination, _ := strings.Cut(strings.TrimPrefix(refspec, "+"), ":")
+	if !Match(source, ref) {
+		return ""
+	}
+	prefix, suffix, _ := strings.Cut(source, "*")
+	return strings.Replace(destination, "*", ref[len(prefix):len(ref)-len(suffix)], 1)
+}

@@ -1,0 +1,125 @@
+// Package resolve does the work of git_resolve. [Settle], [Stage], [Continue] and [Abort] only
+// read: each returns a [Step], or leaves a refusal in its guard. [Apply] carries a step out.
+package resolve
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/toolbelt/toolbelt"
+	"github.com/toolbelt/toolbelt/gitflow/internal/conflict"
+	"github.com/toolbelt/toolbelt/gitflow/internal/git"
+	"github.com/toolbelt/toolbelt/gitflow/internal/operation"
+	"github.com/toolbelt/toolbelt/gitflow/internal/porcelain"
+	"github.com/toolbelt/toolbelt/gitflow/internal/refusal"
+	"github.com/toolbelt/toolbelt/gitflow/internal/worktree"
+	"github.com/toolbelt/toolbelt/internal/text"
+)
+
+// A Step is the commands that settle or stage files, or continue or abort an operation.
+type Step struct {
+	Question    string // what a person approves
+	Destructive bool
+	Done        string // for the message of a run that succeeded
+	Notes       []string
+	Commands    []toolbelt.Command
+
+	adviceAfterStop string            // for a run that is canceled or times out
+	atRisk          []porcelain.Entry // what to save first
+	held            map[string]string // the content of some of those, where it has been read
+	basis           []string          // what an approval rests on, beside the commands
+}
+
+// Basis returns a fingerprint of all that an approval of the step rests on.
+func (step Step) Basis() string {
+	hash := sha256.New()
+	for _, c := range step.Commands {
+		_, _ = fmt.Fprintln(hash, c.Argv, len(c.Stdin))
+		hash.Write(c.Stdin)
+	}
+	for _, part := range step.basis {
+		_, _ = fmt.Fprintln(hash, len(part), part)
+	}
+	return string(hash.Sum(nil))
+}
+
+// stateBasis returns what an approval to continue or abort rests on.
+func stateBasis(s *git.Session, snap conflict.Snapshot) []string {
+	basis := []string{s.CommitID("HEAD"), snap.Record.Incoming, snap.Record.Start()}
+	for _, e := range snap.Entries {
+		basis = append(basis, e.Code+e.Index.ID+e.Path)
+	}
+	return basis
+}
+
+// Apply saves what step could discard, and runs its commands. It returns the saved commit
+// and the outcome of the last command that ran. A failure stays in s.
+func Apply(s *git.Session, step Step) (saved string, outcome git.Outcome) {
+	outcome.ExitCode = -1
+	saved = worktree.SaveRead(s, step.atRisk, step.held)
+	for _, c := range step.Commands {
+		if s.Err != nil {
+			break
+		}
+		session := s
+		if slices.Equal(c.Argv[1:], applyPatch) {
+			// Git removes all the files before it writes any. It runs no hook or filter here, so it is quick.
+			session = s.Detached()
+		}
+		outcome = git.OutcomeOf(session.Run(c))
+		s.Fail(session.Err)
+	}
+
+	if s.Err != nil && outcome.ExitCode < 0 && step.adviceAfterStop != "" {
+		s.Err = refusal.Advise(s.Err, step.adviceAfterStop)
+	}
+	return saved, outcome
+}
+
+// operationName returns the operation as a sentence names it: "the rebase of "fix/a"".
+func operationName(snap conflict.Snapshot) string {
+	switch {
+	case snap.Operation == "":
+		return "the conflict"
+	case snap.Branch == "" || snap.Operation == operation.Bisect:
+		return "the " + string(snap.Operation)
+	case snap.Operation == operation.Rebase:
+		return "the rebase of " + git.Quote(snap.Branch)
+	}
+	return "the " + string(snap.Operation) + " on " + git.Quote(snap.Branch)
+}
+
+// otherSide returns the commit that holds "theirs", or "".
+func otherSide(snap conflict.Snapshot) string {
+	if snap.Operation == operation.Revert && snap.Record.Incoming != "" {
+		return snap.Record.Incoming + "^"
+	}
+	return snap.Record.Incoming
+}
+
+// quoteFew is QuoteSome for a result that also lists paths, and must stay short.
+func quoteFew(paths []string) string {
+	const few = 3
+	if len(paths) <= few {
+		return git.QuoteSome(paths)
+	}
+	return git.QuoteSome(paths[:few-1]) + " and " + text.Count(len(paths)-few+1, "other file", "other files")
+}
+
+// lockIndexCommand changes nothing, but fails while another process holds the index. It
+// keeps a step from being left half made for that reason.
+func lockIndexCommand(s *git.Session) toolbelt.Command {
+	return s.ChangeCommand("update-index", "--force-write-index")
+}
+
+// stagePaths stages the paths on stdin. Unlike git add, it takes none for a pattern or a folder.
+var stagePaths = []string{"update-index", "--add", "--remove", "--replace", "-z", "--stdin"}
+
+func nulEnded(paths []string) string {
+	if len(paths) == 0 {
+		return ""
+	}
+	return strings.Join(paths, "\x00") + "\x00"
+}
