@@ -61,15 +61,14 @@ func List(s *git.Session, snap Snapshot, entries []porcelain.Entry, offset, maxF
 	if s.Err != nil {
 		return Listing{}
 	}
-	var notes []string
+	listing := Unread(entries)
 	files := loadToShow(s, entries)
 	tooLarge := errors.Is(s.Err, toolbelt.ErrTooLarge)
 	if tooLarge {
 		s.Err = nil
-		notes = append(notes, "Hunks are left out and blocks not counted, since the files are too large to read "+
+		listing.note("Hunks are left out and blocks not counted, since the files are too large to read " +
 			"together; ask for one path at a time.")
 	}
-	listing := Unread(entries)
 	conflicts := listing.Files
 	for i, f := range files {
 		c := &conflicts[i]
@@ -102,11 +101,11 @@ func List(s *git.Session, snap Snapshot, entries []porcelain.Entry, offset, maxF
 			listing.TheirsLabel = cmp.Or(listing.TheirsLabel, git.MaskCredentials(f.Hunks[0].TheirsLabel))
 		}
 		if slices.ContainsFunc(f.Hunks, func(h markers.Hunk) bool { return h.Unclear }) {
-			notes = append(notes, "In "+git.Quote(f.Path)+" a hunk holds several ======= lines, "+
+			listing.note("In " + git.Quote(f.Path) + " a hunk holds several ======= lines, " +
 				"so its sides may be divided at the wrong one.")
 		}
 		if f.WideOnDisk {
-			notes = append(notes, "The hunks of "+git.Quote(f.Path)+" cannot be read in its working-tree-encoding.")
+			listing.note("The hunks of " + git.Quote(f.Path) + " cannot be read in its working-tree-encoding.")
 		}
 	}
 	if offset > skipped {
@@ -117,12 +116,13 @@ func List(s *git.Session, snap Snapshot, entries []porcelain.Entry, offset, maxF
 	}
 	listing.Start, listing.End = first, end
 	if snap.Record.Interrupted(s) {
-		notes = append(notes, "The "+string(snap.Operation)+" was interrupted in the middle of a step; "+
+		listing.note("The " + string(snap.Operation) + " was interrupted in the middle of a step; " +
 			"abort it with git_resolve, and start it again.")
 	}
-	listing.Notes = notes
 	return listing
 }
+
+func (l *Listing) note(sentence string) { l.Notes = append(l.Notes, sentence) }
 
 // pageItems returns how much c counts in an offset.
 func (c Listed) pageItems() int { return max(c.Blocks, 1) }

@@ -19,6 +19,7 @@ import (
 type Plan struct {
 	Source     compare.Revision
 	SourceName string // as a message gives it
+	Notes      []string
 
 	write   []porcelain.IndexEntry // as the source has them
 	remove  []porcelain.IndexEntry // as the index has them
@@ -26,7 +27,6 @@ type Plan struct {
 
 	atRisk  []porcelain.Entry // what these would discard
 	missing []string          // those of write at which no file stands
-	Notes   []string
 }
 
 // Paths returns the files that the restore changes, in order.

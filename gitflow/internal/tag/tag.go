@@ -82,7 +82,7 @@ func (p Plan) Basis() string { return fmt.Sprint(p.Commit, p.remote.addresses) }
 // IsDone reports whether the tag is already everywhere that the request wants it.
 func (p Plan) IsDone() bool { return p.isHere && !p.needsPush() }
 
-// Question is the sentence that a person approves.
+// Question returns the sentence that a person approves.
 func (p Plan) Question() string {
 	at := fmt.Sprintf("commit %.12s (%s)", p.Commit, text.Quote(secret.Hide(p.subject, secret.Shapes)))
 	switch {
