@@ -4,8 +4,10 @@ import (
 	"encoding/json"
 	"go/parser"
 	"go/token"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -101,4 +103,45 @@ func TestPurePackagesDoNoIO(t *testing.T) {
 		}
 	}
 	assert.GreaterOrEqual(t, pure, 10, "the packages that call themselves pure")
+}
+
+var (
+	layoutHeading = regexp.MustCompile("^### .*`(.*internal/)`$")
+	packageName   = regexp.MustCompile("`([a-z/]+)`")
+)
+
+// documentedLayers returns the row in which docs/development.md puts each internal
+// package. Rows count on through the page, so the shared packages lie below all others.
+func documentedLayers(t *testing.T) map[string]int {
+	t.Helper()
+	page, err := os.ReadFile(filepath.Join(root, "docs", "development.md"))
+	require.NoError(t, err)
+	layers := map[string]int{}
+	folder := ""
+	for row, line := range strings.Split(string(page), "\n") {
+		switch heading := layoutHeading.FindStringSubmatch(line); {
+		case heading != nil:
+			folder = module + "/" + heading[1]
+		case strings.HasPrefix(line, "#"):
+			folder = ""
+		case folder != "" && strings.HasPrefix(line, "|"):
+			for _, name := range packageName.FindAllStringSubmatch(line, -1) {
+				layers[folder+name[1]] = row
+			}
+		}
+	}
+	return layers
+}
+
+func TestInternalPackagesImportOnlyDownward(t *testing.T) {
+	layers := documentedLayers(t)
+	for path, p := range modulePackages(t) {
+		if !strings.Contains(path, "/internal/") {
+			continue
+		}
+		require.Contains(t, layers, path, "docs/development.md gives it no place")
+		for _, imported := range p.Imports {
+			assert.LessOrEqual(t, layers[imported], layers[path], "%s imports %s", path, imported)
+		}
+	}
 }
