@@ -24,6 +24,11 @@ var o200k = codec.NewO200kBase()
 // A bill is what a model pays.
 type bill struct{ calls, tokens int }
 
+func (total *bill) add(other bill) {
+	total.calls += other.calls
+	total.tokens += other.tokens
+}
+
 func (total *bill) addTokens(b *testing.B, texts ...string) {
 	for _, text := range texts {
 		n, err := o200k.Count(text)
@@ -58,28 +63,30 @@ var comparisons = []struct {
 	{"review", jobs.Review, reviewInShell},
 }
 
-// BenchmarkJobs does each job twice, from the same set-up. It counts, and does not time.
+// compare does a job twice, from the same set-up, and reports both bills.
+func compare(b *testing.B, setUp func(testing.TB) jobs.Job, inShell func(*shell)) (ours, theirs bill) {
+	for b.Loop() {
+		shell := &shell{b: b, dir: setUp(b).Dir}
+		inShell(shell)
+		theirs = shell.bill
+		ours = throughTools(b, setUp(b))
+	}
+	report(b, ours, theirs)
+	return ours, theirs
+}
+
+// BenchmarkJobs counts, and does not time.
 func BenchmarkJobs(b *testing.B) {
 	var allOurs, allTheirs bill
 	for _, c := range comparisons {
 		b.Run(c.name, func(b *testing.B) {
-			theirs := &shell{b: b, dir: c.setUp(b).Dir}
-			c.inShell(theirs)
-			ours := throughTools(b, c.setUp(b))
-			report(b, ours, theirs.bill)
-			if b.N == 1 { // the first of the runs that the testing package makes
-				allOurs = bill{allOurs.calls + ours.calls, allOurs.tokens + ours.tokens}
-				allTheirs = bill{allTheirs.calls + theirs.calls, allTheirs.tokens + theirs.tokens}
-			}
+			ours, theirs := compare(b, c.setUp, c.inShell)
+			allOurs.add(ours)
+			allTheirs.add(theirs)
 		})
 	}
 	b.Run("all", func(b *testing.B) { report(b, allOurs, allTheirs) })
-	b.Run("review-less-lock-file", func(b *testing.B) {
-		job := jobs.Review(b)
-		theirs := &shell{b: b, dir: job.Dir}
-		reviewWithoutLockFileInShell(theirs)
-		report(b, throughTools(b, job), theirs.bill)
-	})
+	b.Run("review-less-lock-file", func(b *testing.B) { compare(b, jobs.Review, reviewWithoutLockFileInShell) })
 }
 
 func report(b *testing.B, ours, theirs bill) {
