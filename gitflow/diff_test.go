@@ -155,6 +155,7 @@ func TestDiffHidesSecrets(t *testing.T) {
 		req          gitflow.DiffRequest
 	}{
 		{name: "an untracked .env", script: `write .env.local '` + values + `'`},
+		{name: "direnv's file", script: `write .envrc 'use flake\nexport DB_PASSWORD=otter\n'`},
 		{name: "the middle of a value", script: `put .env '` + values + `'; sed -i s/otter-5/otter-7/ .env`},
 		{name: "a deleted .env", script: `put .env '` + values + `'; rm .env`},
 		{name: "a rename from .env", script: `put .env '` + values + `'; git mv .env x; echo D=otter-8 >> x`},

@@ -3,6 +3,7 @@
 package vet
 
 import (
+	"path/filepath"
 	"strings"
 
 	"github.com/toolbelt/toolbelt/gitflow/internal/markers"
@@ -73,5 +74,10 @@ func HiderFor(path string) func(string) string {
 	if HoldsEnvValues(path) {
 		return secret.HideEnvValues
 	}
-	return func(text string) string { return secret.Hide(text, SecretKinds) }
+	kinds := SecretKinds
+	// direnv's file is a script, but the variables that it exports are real ones.
+	if strings.HasPrefix(filepath.Base(path), ".envrc") && !secret.IsTemplate(path) {
+		kinds = secret.Shapes | secret.Assignment
+	}
+	return func(text string) string { return secret.Hide(text, kinds) }
 }
